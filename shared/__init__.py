@@ -1,0 +1,1 @@
+"""What Object-Uni and PanoCtrl have in common."""

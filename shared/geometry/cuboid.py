@@ -1,0 +1,81 @@
+"""Cuboids before a pinhole camera.
+
+`intrinsics` is (..., 4): fx, fy, cx, cy in pixels. `location` is the centre in camera axes, `size` the full extents
+along front, left and up, and a box is x1, y1, x2, y2 in continuous pixel coordinates.
+"""
+
+from itertools import product
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from shared.geometry.numerics import without_autocast
+from shared.geometry.orientation import allocentric_to_camera, angles_to_matrix
+
+_CORNER_SIGNS = tuple(product((-0.5, 0.5), repeat=3))
+CUBOID_EDGES = tuple((corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit)
+
+
+def pixel_rays(intrinsics: Tensor, height: int, width: int) -> Tensor:
+    """(..., 4) -> (..., height, width, 3) rays through the pixel centres, with z = 1."""
+    rows, columns = (torch.arange(n, device=intrinsics.device, dtype=intrinsics.dtype) + 0.5 for n in (height, width))
+    pixels = torch.stack(torch.meshgrid(columns, rows, indexing="xy"), -1)
+    return unproject_pixels(pixels, intrinsics[..., None, None, :])
+
+
+def unproject_pixels(pixels: Tensor, intrinsics: Tensor) -> Tensor:
+    """(..., 2) -> (..., 3) points at z = 1."""
+    return F.pad((pixels - intrinsics[..., 2:]) / intrinsics[..., :2], (0, 1), value=1)
+
+
+def project_points(points: Tensor, intrinsics: Tensor) -> Tensor:
+    """(..., 3) -> (..., 2) pixels. A point behind the camera lands far outside the image, on its own side."""
+    return points[..., :2] / points[..., 2:].clamp_min(1e-4) * intrinsics[..., :2] + intrinsics[..., 2:]
+
+
+@without_autocast
+def cuboid_corners(location: Tensor, size: Tensor, angles_deg: Tensor) -> Tensor:
+    """Three (..., 3) -> (..., 8, 3) corners in camera axes. The last four bound the front face."""
+    local = size.new_tensor(_CORNER_SIGNS) * size[..., None, :]
+    return local @ allocentric_to_camera(angles_deg, location).mT + location[..., None, :]
+
+
+def project_cuboid(location: Tensor, size: Tensor, angles_deg: Tensor, intrinsics: Tensor) -> Tensor:
+    """-> (..., 4) tight box around the projected cuboid, not clipped to the image."""
+    pixels = project_points(cuboid_corners(location, size, angles_deg), intrinsics[..., None, :])
+    return torch.cat([pixels.amin(-2), pixels.amax(-2)], -1)
+
+
+@without_autocast
+def fit_cuboid(
+    box: Tensor, angles_deg: Tensor, typical_size: Tensor, intrinsics: Tensor, iterations: int = 8
+) -> tuple[Tensor, Tensor]:
+    """Location and size, each (..., 3), of a cuboid that projects onto `box`.
+
+    Location alone cannot match four edges, so the size gives way too, as little as it can: Gauss-Newton over image
+    position, log distance and log stretch, with a weak penalty on the stretch.
+    """
+    box_size = box[..., 2:] - box[..., :2]
+    box_centre = (box[..., :2] + box[..., 2:]) / 2
+    extents = (angles_to_matrix(angles_deg).abs() * typical_size[..., None, :]).sum(-1)
+    distance = (extents[..., :2] * intrinsics[..., :2] / box_size).mean(-1, keepdim=True) + extents[..., 2:] / 2
+
+    def cuboid(unknowns: Tensor) -> tuple[Tensor, Tensor]:
+        ray = unproject_pixels(box_centre + unknowns[..., :2] * box_size, intrinsics)
+        return ray * distance * unknowns[..., 2:3].exp(), typical_size * unknowns[..., 3:].exp()
+
+    def residuals(unknowns: Tensor) -> Tensor:
+        misfit = project_cuboid(*cuboid(unknowns), angles_deg, intrinsics) - box
+        return torch.cat([misfit / box_size.tile(2), 0.03 * unknowns[..., 3:]], -1)
+
+    unknowns = box.new_zeros(*distance.shape[:-1], 6)
+    identity = torch.eye(6, device=box.device, dtype=box.dtype)
+    nudge = 2e-3
+    nudges = nudge * F.pad(identity, (0, 0, 1, 0)).view(7, *[1] * (unknowns.ndim - 1), 6)
+    for _ in range(iterations):
+        probes = residuals(unknowns + nudges)
+        jacobian = ((probes[1:] - probes[0]) / nudge).movedim(0, -1)
+        step = torch.linalg.solve(jacobian.mT @ jacobian + 1e-4 * identity, jacobian.mT @ probes[0][..., None])[..., 0]
+        unknowns = unknowns - step / (2 * step.abs().amax(-1, keepdim=True)).clamp_min(1)
+    return cuboid(unknowns)
