@@ -1,0 +1,1 @@
+"""Building blocks of both networks. Nothing here needs Lightning."""

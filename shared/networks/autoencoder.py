@@ -1,0 +1,72 @@
+"""Images to the unit-variance latents that the generators work on."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import diffusers
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from shared.networks.backbones import Backbone, build_diffusers_model
+
+
+@dataclass
+class AutoencoderConfig(Backbone):
+    """A diffusers autoencoder.
+
+    Args:
+        architecture: Its class. FLUX and SD3.5 use `AutoencoderKL`; `AutoencoderDC` learns faster from scratch.
+    """
+
+    architecture: Literal["AutoencoderKL", "AutoencoderDC"] = "AutoencoderKL"
+
+
+class Autoencoder(nn.Module):
+    """A stock autoencoder with its latent scaling. With `wrap`, it sees across the left and right edges."""
+
+    fitted_shift: Tensor
+    fitted_scale: Tensor
+
+    def __init__(self, config: AutoencoderConfig, wrap: bool = False) -> None:
+        super().__init__()
+        self.vae: Any = build_diffusers_model(getattr(diffusers, config.architecture), config)
+        settings = self.vae.config
+        self.channels: int = settings.latent_channels
+        self.stride: int = 2 ** (len(settings.get("block_out_channels") or settings.encoder_block_out_channels) - 1)
+        shift, scale = (settings.get("shift_factor") or 0.0, settings.scaling_factor) if config.pretrained else (0.0, 1.0)
+        self.register_buffer("fitted_shift", torch.full((self.channels, 1, 1), shift))
+        self.register_buffer("fitted_scale", torch.full((self.channels, 1, 1), scale))
+        # Enough latent columns to cover the convolutions' reach.
+        self.margin = 8 if wrap else 0
+
+    def _across_seam(self, run: Any, images: Tensor, stride_in: int, stride_out: int) -> Tensor:
+        margin = min(self.margin, images.shape[-1] // stride_in)
+        widened = F.pad(images, (margin * stride_in, margin * stride_in, 0, 0), mode="circular")
+        result = run(widened.to(self.vae.dtype, memory_format=torch.channels_last)).float()
+        return result[..., margin * stride_out : result.shape[-1] - margin * stride_out]
+
+    def _encode_unscaled(self, images: Tensor) -> Tensor:
+        encoded = self.vae.encode(images, return_dict=False)[0]
+        return encoded if isinstance(encoded, Tensor) else encoded.mode()
+
+    def _decode_unscaled(self, latents: Tensor) -> Tensor:
+        return self.vae.decode(latents, return_dict=False)[0]
+
+    def encode(self, images: Tensor) -> Tensor:
+        """(B, 3, H, W) in [-1, 1] -> (B, channels, H / stride, W / stride)."""
+        latents = self._across_seam(self._encode_unscaled, images, self.stride, 1)
+        return (latents - self.fitted_shift) * self.fitted_scale
+
+    def decode(self, latents: Tensor) -> Tensor:
+        return self._across_seam(self._decode_unscaled, latents / self.fitted_scale + self.fitted_shift, 1, self.stride)
+
+    def reconstruct(self, images: Tensor, latent_noise: float) -> Tensor:
+        """The training pass. It also fits the latent scaling, and adds noise so that imperfect samples decode well."""
+        latents = self._encode_unscaled(images.contiguous(memory_format=torch.channels_last)).float()
+        if self.vae.training:
+            spread, mean = (statistic[:, None, None] for statistic in torch.std_mean(latents, (0, 2, 3)))
+            self.fitted_shift.lerp_(mean.detach(), 0.05)
+            self.fitted_scale.lerp_(1 / (spread.detach() + 1e-6), 0.05)
+            latents = latents + latent_noise * spread * torch.randn_like(latents)
+        return self._decode_unscaled(latents).float()

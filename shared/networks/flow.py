@@ -1,0 +1,96 @@
+"""Flow matching on a backbone's own noise schedule: x = (1 − σ) image + σ noise, and the model predicts noise − image."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from diffusers import FlowMatchEulerDiscreteScheduler
+from torch import Tensor
+
+from shared.errors import InputError
+from shared.networks.backbones import explaining_failure_to_load
+
+
+@dataclass
+class FlowConfig:
+    """The noise schedule and the sampler's defaults.
+
+    Args:
+        pretrained: A hub id or folder whose `scheduler` sets the schedule.
+        shift: Without one: above 1, more time is spent at high noise.
+        steps: Euler steps when sampling.
+        guidance: Classifier-free guidance when sampling. 1 turns it off and halves the work.
+        condition_dropout: Share of training samples that lose their conditions, which guidance needs.
+    """
+
+    pretrained: str | None = None
+    shift: float = 3.0
+    steps: int = 28
+    guidance: float = 1.0
+    condition_dropout: float = 0.1
+
+
+class Noised(NamedTuple):
+    latents: Tensor  # (B, C, h, w)
+    sigma: Tensor  # (B,)
+    velocity: Tensor  # (B, C, h, w) the target
+    conditioned: Tensor  # (B,) false where the conditions are to be dropped
+
+
+def seeded_noise(shape: Sequence[int], seeds: Sequence[int], device: torch.device) -> Tensor:
+    """(len(seeds), *shape). A seed gives the same noise in any batch and on any device."""
+    return torch.stack([torch.randn(*shape, generator=torch.Generator().manual_seed(seed)) for seed in seeds]).to(device)
+
+
+class Flow:
+    def __init__(self, config: FlowConfig) -> None:
+        self.config = config
+        if config.pretrained is None:
+            self.scheduler = FlowMatchEulerDiscreteScheduler(shift=config.shift)
+        else:
+            with explaining_failure_to_load(config.pretrained):
+                self.scheduler = FlowMatchEulerDiscreteScheduler.from_pretrained(config.pretrained, subfolder="scheduler")
+
+    def _log_shift(self, latents: Tensor) -> float:
+        """FLUX shifts by the number of 2 × 2 tokens; SD3 by a constant."""
+        settings = self.scheduler.config
+        if not settings.use_dynamic_shifting:
+            return math.log(settings.shift)
+        slope = (settings.max_shift - settings.base_shift) / (settings.max_image_seq_len - settings.base_image_seq_len)
+        return settings.base_shift + slope * (latents[0, 0].numel() // 4 - settings.base_image_seq_len)
+
+    def add_noise(self, latents: Tensor, seeds: Sequence[int]) -> Noised:
+        """Noise each sample to a shifted logit-normal level that its seed alone decides."""
+        draws = seeded_noise((latents[0].numel() + 2,), seeds, latents.device)
+        noise, sigma = draws[:, 2:].reshape(latents.shape), (draws[:, 0] + self._log_shift(latents)).sigmoid()
+        conditioned = torch.special.ndtr(draws[:, 1]) >= self.config.condition_dropout
+        return Noised(latents.lerp(noise, sigma[:, None, None, None]), sigma, noise - latents, conditioned)
+
+    def sample(
+        self,
+        velocity: Callable[[Tensor, Tensor, bool], Tensor],
+        noise: Tensor,
+        steps: int | None = None,
+        guidance: float | None = None,
+    ) -> Tensor:
+        """Integrate `velocity(latents, sigma (B,), conditioned)` from noise (B, C, h, w) to clean latents."""
+        steps = self.config.steps if steps is None else steps
+        guidance = self.config.guidance if guidance is None else guidance
+        if steps < 1 or not math.isfinite(guidance):
+            raise InputError(f"sampling needs at least 1 step and a finite guidance, not {steps} and {guidance}")
+        if self.scheduler.config.use_dynamic_shifting:
+            self.scheduler.set_timesteps(sigmas=np.linspace(1, 1 / steps, steps), mu=self._log_shift(noise))
+        else:
+            self.scheduler.set_timesteps(steps)
+        latents = noise
+        for sigma, next_sigma in pairwise(self.scheduler.sigmas.tolist()):
+            sigmas = noise.new_full((len(noise),), sigma)
+            direction = velocity(latents, sigmas, True).float()
+            if guidance != 1:
+                direction = velocity(latents, sigmas, False).float().lerp(direction, guidance)
+            latents = latents + (next_sigma - sigma) * direction
+        return latents

@@ -1,0 +1,51 @@
+"""Small layers that both models use."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
+
+Layer = TypeVar("Layer", bound=nn.Module)
+
+
+def zeroed(layer: Layer) -> Layer:
+    """A branch that ends in such a layer leaves its backbone unchanged until it is trained."""
+    for weight in layer.parameters():
+        nn.init.zeros_(weight)
+    return layer
+
+
+def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
+
+
+def self_attention_block(width: int, heads: int) -> nn.TransformerEncoderLayer:
+    return nn.TransformerEncoderLayer(width, heads, 2 * width, 0.0, "gelu", batch_first=True, norm_first=True)
+
+
+def fourier_features(turns: Tensor, octaves: int) -> Tensor:
+    """(..., D) in whole turns -> (..., 2 × octaves × D), periodic in each input."""
+    phases = (turns[..., None] * (2 * torch.pi * 2 ** torch.arange(octaves, device=turns.device))).flatten(-2)
+    return torch.cat([phases.sin(), phases.cos()], -1)
+
+
+def run_block(block: Callable[..., Any], *inputs: Any, checkpointed: bool) -> Any:
+    if checkpointed and torch.is_grad_enabled():
+        return checkpoint(block, *inputs, use_reentrant=False)
+    return block(*inputs)
+
+
+def zero_modulation(transformer: nn.Module) -> None:
+    """AdaLN-Zero for a diffusion transformer from scratch: every block starts as the identity."""
+    for name, layer in transformer.named_modules():
+        if name == "proj_out" or (name.endswith(".linear") and "norm" in name):
+            zeroed(layer)
+
+
+def padded(rows: list[Tensor], min_length: int = 1) -> tuple[Tensor, Tensor]:
+    """B tensors (length, ...) -> (B, longest, ...) filled with zeros, and the mask (B, longest) of real entries."""
+    batch = nn.utils.rnn.pad_sequence([*rows, rows[0].new_zeros(min_length, *rows[0].shape[1:])], batch_first=True)[:-1]
+    lengths = torch.tensor([len(row) for row in rows], device=batch.device)
+    return batch, torch.arange(batch.shape[1], device=batch.device) < lengths[:, None]

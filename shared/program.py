@@ -1,0 +1,79 @@
+"""What both command-line programs have in common. Heavy imports wait until a command runs."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+from shared.errors import InputError
+
+Handler = Callable[[argparse.Namespace], None]
+
+_LIGHTNING_COMMANDS = {
+    "fit": "train one stage (LightningCLI)",
+    "validate": "score one stage on the validation records (LightningCLI)",
+    "test": "score one stage on the test records (LightningCLI)",
+    "predict": "print predictions for the held-out records (LightningCLI)",
+}
+
+
+def seed_number(text: str) -> int:
+    if not 0 <= int(text) < 2**63:
+        raise argparse.ArgumentTypeError("a seed is a whole number from 0 to 2**63 - 1")
+    return int(text)
+
+
+class Program:
+    def __init__(self, name: str, package: str, description: str) -> None:
+        self.package = package
+        self.parser = argparse.ArgumentParser(name, description=description, allow_abbrev=False)
+        self._commands = self.parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+        train = self.command("train", self._train, "train every stage of a recipe, then write the report")
+        train.epilog = "Other flags, such as --trainer.max_steps=20, go to LightningCLI for each stage: see fit --help."
+        train.add_argument("--recipe", default="demo", help="demo, small, paper or a YAML file (default: demo)")
+        train.add_argument("--data", nargs="+", action="extend", default=[], help="manifests or their folders")
+        train.add_argument("--run", type=Path, help=f"the run's folder (default: runs/{package}/RECIPE)")
+        for command, summary in _LIGHTNING_COMMANDS.items():
+            self._commands.add_parser(command, help=summary)
+
+    def command(self, name: str, handler: Handler, summary: str, *, model: bool = False) -> argparse.ArgumentParser:
+        parser = self._commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        parser.set_defaults(handler=handler)
+        if model:
+            parser.add_argument("--model", required=True, help="a run's model/ folder, or a hub id")
+            parser.add_argument("--device", help="default: cuda if there is one, else cpu")
+        return parser
+
+    @staticmethod
+    def add_sampling_flags(parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("--seed", type=seed_number, default=0, help="default: 0")
+        parser.add_argument("--steps", type=int, help="denoising steps (default: the model's)")
+        parser.add_argument("--guidance", type=float, help="classifier-free guidance (default: the model's)")
+
+    def _train(self, arguments: argparse.Namespace) -> None:
+        from shared.training.run import train
+
+        project = import_module(f"{self.package}.project").PROJECT
+        train(project, arguments.recipe, arguments.data, arguments.run, arguments.overrides)
+
+    def run(self, argv: list[str] | None = None) -> None:
+        argv = sys.argv[1:] if argv is None else argv
+        os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+        try:
+            if argv and argv[0] in _LIGHTNING_COMMANDS:
+                from shared.training.cli import StageCLI
+
+                project = import_module(f"{self.package}.project").PROJECT
+                StageCLI(project.module, project.data, argv)
+                return
+            arguments, overrides = self.parser.parse_known_args(argv)
+            if overrides and arguments.command != "train":
+                self.parser.error(f"unrecognized arguments: {' '.join(overrides)}")
+            arguments.overrides = overrides
+            arguments.handler(arguments)
+        except BrokenPipeError:
+            raise SystemExit(1) from None
+        except (InputError, OSError) as error:
+            raise SystemExit(f"{self.parser.prog}: error: {error}") from None

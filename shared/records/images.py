@@ -1,0 +1,81 @@
+"""Image files to upright RGB pixels, and back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL import ExifTags, Image, ImageOps
+from torch import Tensor
+
+from shared.errors import InputError
+from shared.records.files import replacing
+from shared.records.schema import Record
+
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
+_QUARTER_TURN_EXIF_ORIENTATIONS = (5, 6, 7, 8)
+
+
+@contextmanager
+def _opened(path: Path, origin: str = "") -> Iterator[Image.Image]:
+    try:
+        with Image.open(path) as image:
+            yield image
+    except (OSError, Image.DecompressionBombError) as error:
+        reason = "no such file" if isinstance(error, FileNotFoundError) else error
+        raise InputError(f"{origin}cannot read image {path}: {reason}") from error
+
+
+def open_image(path: Path) -> Image.Image:
+    """8-bit RGB as a viewer shows it: turned by its EXIF tag, with transparency over white."""
+    with _opened(path) as stored:
+        image = ImageOps.exif_transpose(stored)
+    if image.mode.startswith("I;16"):
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert("RGB")
+
+
+def image_size(record: Record) -> tuple[int, int]:
+    """Width and height of a record's upright image."""
+    with _opened(record.image_path(), f"{record.origin}: ") as image:
+        turned = image.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURN_EXIF_ORIENTATIONS
+        return (image.height, image.width) if turned else image.size
+
+
+def find_image(folder: Path, name: str) -> Path:
+    """The image that an annotation names, even if it was re-encoded under another suffix."""
+    named = folder / name
+    stem = named.with_suffix("") if named.suffix.lower() in IMAGE_SUFFIXES else named
+    for candidate in (named, *(stem.with_name(stem.name + suffix) for suffix in IMAGE_SUFFIXES)):
+        if candidate.is_file():
+            return candidate
+    raise InputError(f"no image {name} in {folder}")
+
+
+def check_image_suffix(path: Path) -> None:
+    if path.suffix.lower() not in IMAGE_SUFFIXES:
+        raise InputError(f"{path}: an image's name must end in one of {', '.join(IMAGE_SUFFIXES)}")
+
+
+def save_image(image: Image.Image, path: Path) -> None:
+    check_image_suffix(path)
+    with replacing(path) as scratch:
+        image.save(scratch, quality=95, subsampling=0, xmp=image.info.get("xmp", b""))
+
+
+def to_pixels(image: Image.Image) -> Tensor:
+    """-> (3, H, W) uint8."""
+    return torch.from_numpy(np.array(image)).permute(2, 0, 1)
+
+
+def to_signed(pixels: Tensor) -> Tensor:
+    """uint8 -> float32 in [-1, 1]."""
+    return pixels.float() / 127.5 - 1
+
+
+def to_image(signed: Tensor) -> Image.Image:
+    """(3, H, W) in [-1, 1] -> image."""
+    return Image.fromarray(((signed.float().clamp(-1, 1) + 1) * 127.5).round().byte().permute(1, 2, 0).cpu().numpy())

@@ -1,0 +1,40 @@
+"""What the records of both models have in common."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PrivateAttr
+
+from shared.errors import InputError
+from shared.records.categories import canonical_category
+
+Category = Annotated[str, AfterValidator(canonical_category)]
+Positive = Annotated[float, Field(gt=0)]
+Probability = Annotated[float, Field(ge=0, le=1)]
+
+
+class Strict(BaseModel):
+    """Refuses misspelt fields, NaN and infinity."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Record(Strict):
+    image: Path | None = None
+    caption: str | None = None
+    _origin: str = PrivateAttr("the record")
+
+    @property
+    def origin(self) -> str:
+        """`file:line`, for messages."""
+        return self._origin
+
+    @property
+    def subjects(self) -> list[str]:
+        """What the record shows. Records that share a subject stay on one side of a validation split."""
+        return [str(self.image or self.origin)]
+
+    def image_path(self) -> Path:
+        if self.image is None:
+            raise InputError(f"{self.origin}: image: this needs an image, and the record names none")
+        return self.image

@@ -1,0 +1,1 @@
+"""The HTML report that ends a run."""

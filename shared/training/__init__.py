@@ -1,0 +1,1 @@
+"""Training on Lightning: one stage, and recipes of several."""

@@ -1,0 +1,139 @@
+"""The LightningModule that both models extend: one stage of one network."""
+
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from lightning import LightningModule
+from lightning.pytorch.utilities.types import OptimizerLRScheduler
+from torch import Tensor
+from torchmetrics import MeanMetric
+
+from shared.errors import InputError
+from shared.networks.autoencoder import Autoencoder
+from shared.networks.memo import Memo
+from shared.networks.staged import StagedNetwork, Vocabulary
+from shared.training.optimizer import OptimizerConfig, build_optimizer, rate_factor
+
+# Named results of a batch. `loss` is a scalar; the others hold one value for each sample, object or token.
+Scores = dict[str, Tensor]
+
+
+def mean_or_zero(values: Tensor) -> Tensor:
+    """A batch with no objects is ordinary input: its mean is 0, and stays in the graph."""
+    return values.sum() / max(values.numel(), 1)
+
+
+def reconstruction_scores(autoencoder: Autoencoder, images: Tensor) -> Scores:
+    """The autoencoder stage, on images (B, 3, H, W) in [-1, 1]."""
+    error = autoencoder.reconstruct(images, latent_noise=0.15) - images
+    squared = error.square().mean((1, 2, 3))
+    return {"loss": error.abs().mean() + 4 * squared.mean(), "psnr_db": -10 * (squared.detach() / 4).log10()}
+
+
+class StageModule(LightningModule):
+    """Freezes all but the stage's weights, logs the scores, and ends by writing `model/`."""
+
+    def __init__(
+        self,
+        network_class: type[StagedNetwork],
+        config: Any,
+        vocabulary: Vocabulary,
+        stage: str,
+        optimizer: OptimizerConfig,
+        init_from: str | None,
+        cache_gib: float,
+    ) -> None:
+        super().__init__()
+        self.network: Any = network_class.load(init_from, config) if init_from else network_class(config, vocabulary)
+        self.stage, self.optimizer_config = stage, optimizer
+        self.memo = Memo(cache_gib)
+        self.history: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        self.latest: dict[str, float] = {}
+        self._means: dict[str, MeanMetric] = defaultdict(partial(MeanMetric, sync_on_compute=False))
+        self.strict_loading = False  # checkpoints hold only the stored weights, which on_load_checkpoint checks
+
+        self.requires_grad_(False)
+        for weight in self.network.stage_parameters(stage):
+            weight.requires_grad_(True)
+        # A module trains if it holds a trainable weight. Frozen encoders keep their dropout off.
+        for module in self.network.modules():
+            module.train(any(weight.requires_grad for weight in module.parameters()))
+
+    def scores(self, batch: Any) -> Scores:
+        raise NotImplementedError
+
+    def training_step(self, batch: Any) -> Tensor:
+        loss = self.scores(batch)["loss"]
+        value = loss.item()
+        if not torch.isfinite(loss):
+            raise InputError(f"the loss is {value} at step {self.global_step}, on {', '.join(batch['origins'])}")
+        self.log("train/loss", value, prog_bar=True)
+        self.history["train/loss"].append((self.global_step + 1, value))
+        return loss
+
+    def _accumulate(self, batch: Any, prefixes: list[str]) -> None:
+        for name, values in self.scores(batch).items():
+            if values.numel():
+                for prefix in prefixes:
+                    weight = len(batch["origins"]) if values.ndim == 0 else 1
+                    self._means[prefix + name].update(values.float().cpu(), weight)
+
+    def _log_means(self) -> None:
+        self.latest = {name: mean.compute().item() for name, mean in self._means.items()}
+        self._means.clear()
+        for name, value in self.latest.items():
+            self.log(name, value, prog_bar=name == "val/loss", sync_dist=True)
+
+    def validation_step(self, batch: Any) -> None:
+        self._accumulate(batch, ["val/"])
+
+    def on_validation_epoch_end(self) -> None:
+        self._log_means()
+        for name, value in self.latest.items():
+            self.history[name].append((self.global_step, value))
+
+    def test_step(self, batch: Any, batch_idx: int, dataloader_idx: int = 0) -> None:
+        sources = list(self.trainer.datamodule.test_items)  # type: ignore[attr-defined]
+        self._accumulate(batch, ["test/", f"test/{sources[dataloader_idx]}/"] if len(sources) > 1 else ["test/"])
+
+    def on_test_epoch_end(self) -> None:
+        self._log_means()
+
+    def configure_optimizers(self) -> OptimizerLRScheduler:
+        optimizer = build_optimizer(self.network, self.optimizer_config)
+        schedule = torch.optim.lr_scheduler.LambdaLR(
+            optimizer, lambda step: rate_factor(step, self.trainer.max_steps, self.optimizer_config)
+        )
+        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["state_dict"] = {f"network.{name}": weight for name, weight in self.network.stored_state().items()}
+        checkpoint["history"] = dict(self.history)
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        state = {name.removeprefix("network."): weight for name, weight in checkpoint["state_dict"].items()}
+        self.network.check_state(state, "the checkpoint")
+        self.history.update(checkpoint["history"])
+        self._mark_trained()
+
+    def _mark_trained(self) -> None:
+        if self.stage not in self.network.trained_stages:
+            self.network.trained_stages.append(self.stage)
+
+    @property
+    def model_folder(self) -> Path:
+        return Path(self.trainer.default_root_dir) / "model"
+
+    def on_fit_start(self) -> None:
+        if self.model_folder.exists() and self.trainer.ckpt_path is None:
+            raise InputError(f"{self.model_folder} holds a trained model; choose another --trainer.default_root_dir")
+
+    def on_fit_end(self) -> None:
+        self._mark_trained()
+        self.trainer.save_checkpoint(self.model_folder.with_name("last.ckpt"))
+        if self.trainer.is_global_zero:
+            self.network.save(self.model_folder)
+        self.trainer.strategy.barrier()

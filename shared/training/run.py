@@ -1,0 +1,164 @@
+"""A whole run: every stage of a recipe, then the model folder, the metrics and the report."""
+
+import difflib
+import json
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lightning.pytorch.utilities import rank_zero_only
+from pydantic import TypeAdapter
+
+from shared.errors import InputError
+from shared.records.files import replacing
+from shared.report.page import Findings, write_report
+from shared.training.cli import StageCLI
+from shared.training.data import StageData
+from shared.training.module import StageModule
+from shared.training.recipe import stage_configs
+from shared.world.dataset import WorldConfig
+
+# A judge is trained apart: it neither starts from the model nor becomes part of it.
+JUDGE_STAGE = "judge"
+
+
+@dataclass(frozen=True)
+class Project:
+    """What a model package hands to `train`."""
+
+    package: str
+    title: str
+    module: type[StageModule]
+    data: type[StageData]
+    # (model folder, data, the judge's folder if one was trained) -> scores and pictures of the finished model
+    examine: Callable[[Path, Any, Path | None], Findings]
+
+
+@rank_zero_only
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def train(project: Project, recipe: str, manifests: list[str], run: Path | None, overrides: list[str]) -> Path:
+    """Return the run's folder. The same call on a stopped run goes on from its last checkpoint."""
+    started = time.monotonic()
+    run = run or Path("runs") / project.package / Path(recipe).stem
+    planned, skipped = _plan(project, recipe, manifests, run, overrides)
+    with redirect_stdout(sys.stderr):
+        for number, stage in enumerate(list(planned), 1):
+            cli, data = planned[stage]
+            say(f"\nStage {number}: {stage}, on {len(data.training_items)} training samples")
+            if (run / stage / "result.json").exists():
+                say("Already finished.")
+                continue
+            for note in data.notes():
+                say(note)
+            _train_stage(cli, data, run / stage)
+            # Release the network before the next stage loads its own.
+            del cli.model, cli.trainer, cli.config_init
+    _finish(project, run, {stage: data for stage, (_, data) in planned.items()}, skipped, started)
+    return run
+
+
+def _plan(
+    project: Project, recipe: str, manifests: list[str], run: Path, overrides: list[str]
+) -> tuple[dict[str, tuple[StageCLI, StageData]], dict[str, str]]:
+    """Parse and check every stage before any trains. Returns the stages to train, and why the others are skipped."""
+    planned, skipped = {}, {}
+    previous: Path | None = None
+    splits = None
+    for stage, config in stage_configs(project.package, recipe).items():
+        config["trainer"]["default_root_dir"] = str(run / stage)
+        if previous and stage != JUDGE_STAGE:
+            config["model"]["init_from"] = str(previous)
+        if manifests:
+            config["data"]["manifests"] = [str(Path(manifest).resolve()) for manifest in manifests]
+        if config["data"].get("world"):
+            config["data"]["world"].setdefault("folder", str(run))
+        cli = StageCLI(project.module, project.data, ["--config", json.dumps(config), *overrides], run=False)
+        if Path(cli.config.trainer.default_root_dir) != run / stage or cli.config.model.stage != stage:
+            raise InputError("train sets each stage's name and folder itself: use --run to move it, or fit for one stage")
+        if previous and stage != JUDGE_STAGE:
+            cli.config.model.init_from = str(previous)  # an --model.init_from override starts the first stage only
+        elif stage == JUDGE_STAGE:
+            cli.config.model.init_from = None
+
+        settings = cli.config.data.as_dict()
+        world = TypeAdapter(WorldConfig | None).validate_python(settings.pop("world", None))
+        data = project.data(**settings, world=world)
+        data.splits = splits = splits or data.splits
+        if stage == "autoencoder" and cli.config.model.network.autoencoder.pretrained:
+            skipped[stage] = "the autoencoder is pretrained"
+        elif not data.training_items:
+            skipped[stage] = f"no training record has {data.needs}"
+        else:
+            _refuse_changed_config(cli, run / stage)
+            planned[stage] = cli, data
+            previous = previous if stage == JUDGE_STAGE else run / stage / "model"
+    for stage, reason in skipped.items():
+        say(f"Skipping the {stage} stage: {reason}.")
+    if previous is None:
+        raise InputError("the data feeds none of this recipe's stages")
+    return planned, skipped
+
+
+def _dump(cli: StageCLI) -> str:
+    config = cli.config.clone()
+    config.pop("config", None)
+    return cli.parser.dump(config)
+
+
+def _refuse_changed_config(cli: StageCLI, folder: Path) -> None:
+    if not any(folder.glob("*.ckpt")):
+        return
+    before = (folder / "config.yaml").read_text(encoding="utf-8").splitlines()
+    changes = [line for line in difflib.ndiff(before, _dump(cli).splitlines()) if line[0] in "+-"]
+    if changes:
+        raise InputError(
+            f"{folder} was trained with other settings. Choose another RUN (--run), or delete {folder.parent}.\n"
+            + "\n".join(changes)
+        )
+
+
+def _write(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def _train_stage(cli: StageCLI, data: StageData, folder: Path) -> None:
+    started = time.monotonic()
+    rank_zero_only(_write)(folder / "config.yaml", _dump(cli))
+    cli.build()
+    module, trainer = cli.model, cli.trainer
+    assert isinstance(module, StageModule)
+    checkpoint = folder / "last.ckpt"
+    trainer.fit(module, data, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
+    if len(data.val_dataloader()) and module.history["val/loss"][-1:] != [(trainer.global_step, module.latest.get("val/loss"))]:
+        trainer.validate(module, data, verbose=False)
+    metrics = {"steps": trainer.global_step, **module.latest}
+    if data.test_items:
+        trainer.test(module, data, verbose=False)
+        metrics |= module.latest
+    metrics["seconds"] = round(time.monotonic() - started)
+    rank_zero_only(_write)(folder / "result.json", json.dumps({"metrics": metrics, "history": module.history}))
+    trainer.strategy.barrier()
+
+
+@rank_zero_only
+def _finish(project: Project, run: Path, data: dict[str, StageData], skipped: dict[str, str], started: float) -> None:
+    results = {stage: json.loads((run / stage / "result.json").read_text(encoding="utf-8")) for stage in data}
+    last = [stage for stage in data if stage != JUDGE_STAGE][-1]
+    shutil.copytree(run / last / "model", run / "model", dirs_exist_ok=True)
+    say("\nExamining the finished model")
+    findings = project.examine(run / "model", data[last], run / JUDGE_STAGE / "model" if JUDGE_STAGE in data else None)
+    metrics = {stage: result["metrics"] for stage, result in results.items()} | findings.metrics
+    source = ", ".join(data[last].manifests or ["the procedural world"])
+    _write(run / "metrics.json", json.dumps({"data": source, **metrics, "skipped": skipped}, indent=2))
+    histories = {stage: result["history"] for stage, result in results.items()}
+    write_report(run / "report.html", project.title, source, metrics, histories, skipped, findings.galleries)
+    say(f"Done in {(time.monotonic() - started) / 60:.1f} min: {run / 'model'}, {run / 'metrics.json'}, {run / 'report.html'}")

@@ -1,0 +1,56 @@
+"""Writing the world to disk as ordinary manifests, so that it trains through the same code as photographs."""
+
+import hashlib
+import random
+from collections.abc import Callable, Iterable
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from filelock import FileLock
+from torch import Tensor
+from tqdm import trange
+
+from shared.records.files import write_records
+from shared.records.images import to_image
+from shared.records.schema import Record
+
+# (random numbers, a name unique to the scene, image height) -> its pictures (3, H, W) in [-1, 1] with their records
+Draw = Callable[[random.Random, str, int], Iterable[tuple[Tensor, Record]]]
+
+
+@dataclass
+class WorldConfig:
+    """How much of the procedural world to draw.
+
+    Args:
+        folder: Where it is kept. Each setting of the other fields gets its own subfolder.
+        height: Image height in pixels.
+        train: Number of training scenes.
+        val: Number of validation scenes.
+        test: Number of test scenes.
+    """
+
+    folder: str = "runs/world"
+    height: int = 96
+    train: int = 1000
+    val: int = 64
+    test: int = 128
+
+
+def write_world(config: WorldConfig, draw: Draw) -> Path:
+    """Return the folder of `train`, `val` and `test` manifests, drawing whichever is missing."""
+    folder = Path(config.folder) / f"world-{hashlib.sha256(repr(astuple(config)[1:]).encode()).hexdigest()[:8]}"
+    (folder / "images").mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / ".lock"):
+        for split in ("train", "val", "test"):
+            if (folder / f"{split}.jsonl").exists():
+                continue
+            records = []
+            for number in trange(getattr(config, split), desc=f"Drawing the world ({split})", mininterval=1):
+                name = f"{split}-{number}"
+                for view, (picture, record) in enumerate(draw(random.Random(name), name, config.height)):
+                    record.image = folder / "images" / f"{name}-{view}.png"
+                    to_image(picture).save(record.image, compress_level=1)
+                    records.append(record)
+            write_records(records, folder / f"{split}.jsonl")
+    return folder
