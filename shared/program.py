@@ -20,8 +20,8 @@ _LIGHTNING_COMMANDS = {
 
 
 def seed_number(text: str) -> int:
-    if not 0 <= int(text) < 2**63:
-        raise argparse.ArgumentTypeError("a seed is a whole number from 0 to 2**63 - 1")
+    if not 0 <= int(text) < 2**62:
+        raise argparse.ArgumentTypeError("a seed is a whole number from 0 to 2**62 - 1")
     return int(text)
 
 
@@ -46,9 +46,17 @@ class Program:
             parser.add_argument("--device", help="default: cuda if there is one, else cpu")
         return parser
 
+    def import_command(self, handler: Handler, formats: list[str]) -> argparse.ArgumentParser:
+        parser = self.command("import", handler, "turn a dataset into a manifest")
+        parser.add_argument("format", choices=formats)
+        parser.add_argument("source", type=Path, help="the dataset's folder or annotation file")
+        parser.add_argument("--split", help="one of the dataset's splits (default: every record)")
+        parser.add_argument("--output", type=Path, help="default: standard output")
+        return parser
+
     @staticmethod
     def add_sampling_flags(parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("--seed", type=seed_number, default=0, help="default: 0")
+        parser.add_argument("--seed", type=seed_number, help="another seed gives another picture")
         parser.add_argument("--steps", type=int, help="denoising steps (default: the model's)")
         parser.add_argument("--guidance", type=float, help="classifier-free guidance (default: the model's)")
 
@@ -61,6 +69,7 @@ class Program:
     def run(self, argv: list[str] | None = None) -> None:
         argv = sys.argv[1:] if argv is None else argv
         os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+        os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
         try:
             if argv and argv[0] in _LIGHTNING_COMMANDS:
                 from shared.training.cli import StageCLI

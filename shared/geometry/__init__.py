@@ -30,12 +30,12 @@ from shared.geometry.sphere import (
 )
 
 __all__ = [
-    "AngleBins",
     "CUBE_FACES",
     "CUBOID_EDGES",
-    "Hits",
     "MAX_SPAN_DEG",
     "SECTORS",
+    "AngleBins",
+    "Hits",
     "allocentric_to_camera",
     "angles_to_matrix",
     "bfov_aggregation_weights",

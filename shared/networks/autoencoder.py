@@ -34,7 +34,9 @@ class Autoencoder(nn.Module):
         settings = self.vae.config
         self.channels: int = settings.latent_channels
         self.stride: int = 2 ** (len(settings.get("block_out_channels") or settings.encoder_block_out_channels) - 1)
-        shift, scale = (settings.get("shift_factor") or 0.0, settings.scaling_factor) if config.pretrained else (0.0, 1.0)
+        shift, scale = (
+            (settings.get("shift_factor") or 0.0, settings.scaling_factor) if config.pretrained else (0.0, 1.0)
+        )
         self.register_buffer("fitted_shift", torch.full((self.channels, 1, 1), shift))
         self.register_buffer("fitted_scale", torch.full((self.channels, 1, 1), scale))
         # Enough latent columns to cover the convolutions' reach.

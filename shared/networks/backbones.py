@@ -54,8 +54,9 @@ def load_pretrained(model_class: Any, backbone: Backbone) -> Any:
         return model_class.from_pretrained(backbone.pretrained, subfolder=backbone.subfolder, dtype=dtype)
 
 
-def build_diffusers_model(model_class: Any, backbone: Backbone) -> Any:
-    model = load_pretrained(model_class, backbone) if backbone.pretrained else model_class(**backbone.config)
+def build_diffusers_model(model_class: Any, backbone: Backbone, **implied: Any) -> Any:
+    """`implied` holds the constructor arguments that follow from the parts around a model from scratch."""
+    model = load_pretrained(model_class, backbone) if backbone.pretrained else model_class(**backbone.config, **implied)
     return add_lora(model, backbone)
 
 

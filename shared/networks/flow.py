@@ -1,4 +1,7 @@
-"""Flow matching on a backbone's own noise schedule: x = (1 − σ) image + σ noise, and the model predicts noise − image."""
+"""Flow matching on a backbone's own noise schedule.
+
+At noise level sigma the model sees (1 − sigma) image + sigma noise, and predicts the velocity noise − image.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -43,7 +46,9 @@ class Noised(NamedTuple):
 
 def seeded_noise(shape: Sequence[int], seeds: Sequence[int], device: torch.device) -> Tensor:
     """(len(seeds), *shape). A seed gives the same noise in any batch and on any device."""
-    return torch.stack([torch.randn(*shape, generator=torch.Generator().manual_seed(seed)) for seed in seeds]).to(device)
+    return torch.stack([torch.randn(*shape, generator=torch.Generator().manual_seed(seed)) for seed in seeds]).to(
+        device
+    )
 
 
 class Flow:
@@ -53,7 +58,9 @@ class Flow:
             self.scheduler = FlowMatchEulerDiscreteScheduler(shift=config.shift)
         else:
             with explaining_failure_to_load(config.pretrained):
-                self.scheduler = FlowMatchEulerDiscreteScheduler.from_pretrained(config.pretrained, subfolder="scheduler")
+                self.scheduler = FlowMatchEulerDiscreteScheduler.from_pretrained(
+                    config.pretrained, subfolder="scheduler"
+                )
 
     def _log_shift(self, latents: Tensor) -> float:
         """FLUX shifts by the number of 2 × 2 tokens; SD3 by a constant."""

@@ -1,6 +1,6 @@
 """Small layers that both models use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import torch
@@ -23,6 +23,25 @@ def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
 
 def self_attention_block(width: int, heads: int) -> nn.TransformerEncoderLayer:
     return nn.TransformerEncoderLayer(width, heads, 2 * width, 0.0, "gelu", batch_first=True, norm_first=True)
+
+
+def conv_stack(width: int, strides: Sequence[int]) -> nn.Sequential:
+    """RGB to `width` channels by 3 × 3 convolutions. The first two strided layers are narrower."""
+    layers: list[nn.Module] = []
+    channels, reduction = 3, 1
+    for stride in strides:
+        reduction *= stride
+        outputs = width * min(reduction, 8) // 8
+        layers += [nn.Conv2d(channels, outputs, 3, stride, 1), nn.GroupNorm(4, outputs), nn.SiLU()]
+        channels = outputs
+    return nn.Sequential(*layers)
+
+
+def degrade(images: Tensor) -> Tensor:
+    """(B, 3, H, W) with random blur and noise, so that a judge of true renders does not rely on their sharpness."""
+    blur, noise = torch.rand(2, len(images), 1, 1, 1, device=images.device)
+    blurred = nn.functional.avg_pool2d(images, 3, 1, 1, count_include_pad=False)
+    return images.lerp(blurred, blur) + 0.06 * noise * torch.randn_like(images)
 
 
 def fourier_features(turns: Tensor, octaves: int) -> Tensor:

@@ -16,7 +16,9 @@ class Memo:
         self._outputs: dict[Hashable, Tensor] = {}
 
     @torch.no_grad()
-    def __call__(self, encode: Callable[[Any], Any], inputs: Tensor | Sequence[str], device: torch.device) -> list[Tensor]:
+    def __call__(
+        self, encode: Callable[[Any], Any], inputs: Tensor | Sequence[str], device: torch.device
+    ) -> list[Tensor]:
         """One output for each row of a tensor, or each string. `encode` maps a batch to its rows' outputs."""
         if not self._outputs and self._free_bytes <= 0:
             return list(encode(inputs))

@@ -64,9 +64,13 @@ class StagedNetwork(nn.Module):
         expected = self.stored_state()
         faults = [f"missing {name}" for name in expected.keys() - state.keys()]
         faults += [f"unexpected {name}" for name in state.keys() - expected.keys()]
-        faults += [f"{name} has another shape" for name in state.keys() & expected if state[name].shape != expected[name].shape]
+        faults += [
+            f"{name} has another shape" for name in state.keys() & expected if state[name].shape != expected[name].shape
+        ]
         if faults:
-            raise InputError(f"{source} does not fit this network ({len(faults)} weights): {'; '.join(sorted(faults)[:3])}")
+            raise InputError(
+                f"{source} does not fit this network ({len(faults)} weights): {'; '.join(sorted(faults)[:3])}"
+            )
 
     def save(self, folder: Path) -> None:
         with replacing(folder / "model.safetensors") as scratch:

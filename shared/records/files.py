@@ -112,3 +112,8 @@ def write_records(records: Iterable[Record], path: str | Path | None = None) -> 
         return
     with replacing(Path(path)) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.writelines(map(line, records))
+
+
+def write_imported(records: list[Any], path: Path | None) -> None:
+    write_records(records, path)
+    print(f"Imported {len(records)} images with {sum(len(r.objects) for r in records)} objects.", file=sys.stderr)

@@ -1,13 +1,15 @@
 """Image files to upright RGB pixels, and back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import torch
 from PIL import ExifTags, Image, ImageOps
+from PIL.PngImagePlugin import PngInfo
 from torch import Tensor
+from tqdm import tqdm
 
 from shared.errors import InputError
 from shared.records.files import replacing
@@ -45,14 +47,18 @@ def image_size(record: Record) -> tuple[int, int]:
         return (image.height, image.width) if turned else image.size
 
 
-def find_image(folder: Path, name: str) -> Path:
+def find_image(folders: Sequence[Path], name: str) -> Path:
     """The image that an annotation names, even if it was re-encoded under another suffix."""
-    named = folder / name
-    stem = named.with_suffix("") if named.suffix.lower() in IMAGE_SUFFIXES else named
-    for candidate in (named, *(stem.with_name(stem.name + suffix) for suffix in IMAGE_SUFFIXES)):
-        if candidate.is_file():
-            return candidate
-    raise InputError(f"no image {name} in {folder}")
+    found = []
+    for named in (folder / name for folder in folders):
+        stem = named.with_suffix("") if named.suffix.lower() in IMAGE_SUFFIXES else named
+        candidates = (named, *(stem.with_name(stem.name + suffix) for suffix in IMAGE_SUFFIXES))
+        found += [candidate for candidate in candidates if candidate.is_file()][:1]
+    if not found:
+        raise InputError(f"no image {name} in {folders[0]}")
+    if len(set(found)) > 1:
+        raise InputError(f"{name} could be {found[0]} or {found[1]}; name the images' folder")
+    return found[0]
 
 
 def check_image_suffix(path: Path) -> None:
@@ -62,8 +68,28 @@ def check_image_suffix(path: Path) -> None:
 
 def save_image(image: Image.Image, path: Path) -> None:
     check_image_suffix(path)
+    xmp, png_text = image.info.get("xmp", b""), PngInfo()
+    if xmp:
+        png_text.add_itxt("XML:com.adobe.xmp", xmp.decode())
     with replacing(path) as scratch:
-        image.save(scratch, quality=95, subsampling=0, xmp=image.info.get("xmp", b""))
+        image.save(scratch, quality=95, subsampling=0, xmp=xmp, pnginfo=png_text)
+
+
+def output_paths(output: Path, count: int, suffix: str) -> list[Path]:
+    """`output` itself for one image, or numbered files in that folder."""
+    if count == 0:
+        raise InputError("there is nothing to generate: the file holds no record")
+    if output.suffix and not output.is_dir():
+        if count > 1:
+            raise InputError(f"{count} images need a folder as --output, not {output}")
+        check_image_suffix(output)
+        return [output]
+    return [output / f"{number:0{max(4, len(str(count)))}}{suffix}" for number in range(1, count + 1)]
+
+
+def save_images(images: Iterable[Image.Image], paths: Sequence[Path]) -> None:
+    for image, path in zip(images, tqdm(paths, "Generating", disable=len(paths) == 1), strict=True):
+        save_image(image, path)
 
 
 def to_pixels(image: Image.Image) -> Tensor:

@@ -6,6 +6,7 @@ import warnings
 from contextlib import redirect_stdout
 from typing import Any
 
+import torch
 from jsonargparse import set_parsing_settings
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 
@@ -23,6 +24,15 @@ _NEEDLESS_WARNINGS = (
     r".*not in the checkpoint",
     r".*LeafSpec",
 )
+
+
+def fastest_precision() -> str:
+    """bf16 where the hardware has it. Elsewhere it is emulated, and slower than float32."""
+    if torch.cuda.is_available():
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
+    return "bf16-mixed" if native else "32-true"
 
 
 class StageCLI(LightningCLI):
@@ -44,6 +54,7 @@ class StageCLI(LightningCLI):
                 data,
                 args=args,
                 run=run,
+                trainer_defaults={"precision": fastest_precision()},
                 parser_kwargs={"parser_mode": "omegaconf+"},
                 save_config_kwargs={"overwrite": True},
                 auto_configure_optimizers=False,

@@ -1,11 +1,14 @@
 """The data module that both models extend."""
 
 import os
+import random
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
+import torch
 from lightning import LightningDataModule
+from torch import Tensor
 from torch.utils.data import DataLoader
 
 from shared.errors import InputError
@@ -13,6 +16,14 @@ from shared.networks.staged import Vocabulary
 from shared.records.splits import Splits, read_splits
 from shared.training.stream import Draw, Positions, Stream
 from shared.world.dataset import WorldConfig, write_world
+
+
+def random_crop(pixels: Tensor, side: int, seed: int) -> Tensor:
+    """(3, H, W) -> (3, side, side): the more varied of three crops, since blank walls teach an autoencoder little."""
+    rng, side = random.Random(seed), min(side, *pixels.shape[1:])
+    corners = [[rng.randint(0, extent - side) for extent in pixels.shape[1:]] for _ in range(3)]
+    crops = torch.stack([pixels[:, top : top + side, left : left + side] for top, left in corners])
+    return crops[crops.float().var((2, 3)).sum(1).argmax()]
 
 
 class StageData(LightningDataModule):
@@ -24,6 +35,7 @@ class StageData(LightningDataModule):
         world: The procedural world, used when there are no manifests.
         batch_size: Samples per device and step.
         variants: Augmented versions of each record that training cycles through, the record itself included.
+        crop_px: Side of the crops that the autoencoder trains on.
         num_workers: Loader processes.
         seed: Of the order and the noise.
     """
@@ -37,6 +49,7 @@ class StageData(LightningDataModule):
         world: WorldConfig | None = None,
         batch_size: int = 16,
         variants: int = 2,
+        crop_px: int = 32,
         num_workers: int = 0,
         seed: int = 0,
     ) -> None:
@@ -45,7 +58,7 @@ class StageData(LightningDataModule):
             raise InputError(f"data.batch_size and data.variants must be at least 1, not {batch_size} and {variants}")
         if not manifests and world is None:
             raise InputError("this recipe trains on your own manifests: name them with DATA=... (or --data)")
-        self.stage, self.manifests, self.world = stage, manifests, world
+        self.stage, self.manifests, self.world, self.crop_px = stage, manifests, world, crop_px
         self.batch_size, self.variants, self.num_workers, self.seed = batch_size, variants, num_workers, seed
 
     def read(self, manifest: Path) -> list[Any]:
@@ -59,8 +72,11 @@ class StageData(LightningDataModule):
     def sample(self, item: Any, draw: Draw) -> Any:
         raise NotImplementedError
 
-    def collate(self, samples: list[Any]) -> Any:
-        raise NotImplementedError
+    @staticmethod
+    def collate(samples: list[dict[str, Any]]) -> dict[str, Any]:
+        """Pixels are stacked, and all else stays in lists."""
+        batch = {key: [sample.get(key) for sample in samples] for key in samples[0]}
+        return {key: torch.stack(rows) if key.endswith("pixels") else rows for key, rows in batch.items()}  # type: ignore[arg-type]
 
     @property
     def needs(self) -> str:
@@ -113,7 +129,10 @@ class StageData(LightningDataModule):
         per_step = self.batch_size * trainer.accumulate_grad_batches * trainer.world_size
         # Lightning asks for the loader before it restores its step count.
         positions = Positions(
-            trainer.max_steps * per_step, lambda: trainer.global_step * per_step, trainer.global_rank, trainer.world_size
+            trainer.max_steps * per_step,
+            lambda: trainer.global_step * per_step,
+            trainer.global_rank,
+            trainer.world_size,
         )
         return self._loader(Stream(self.training_items, self.sample, self.variants, self.seed), positions)
 

@@ -65,6 +65,12 @@ class StageModule(LightningModule):
     def scores(self, batch: Any) -> Scores:
         raise NotImplementedError
 
+    def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
+        """Only the stacked tensors move. Lightning would walk through every record and caption."""
+        if not isinstance(batch, dict):
+            return batch
+        return {key: value.to(device) if isinstance(value, Tensor) else value for key, value in batch.items()}
+
     def training_step(self, batch: Any) -> Tensor:
         loss = self.scores(batch)["loss"]
         value = loss.item()
@@ -103,7 +109,7 @@ class StageModule(LightningModule):
         self._log_means()
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
-        optimizer = build_optimizer(self.network, self.optimizer_config)
+        optimizer = build_optimizer(self.network, self.optimizer_config, "bf16" in self.trainer.precision)
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimizer, lambda step: rate_factor(step, self.trainer.max_steps, self.optimizer_config)
         )
@@ -133,7 +139,7 @@ class StageModule(LightningModule):
 
     def on_fit_end(self) -> None:
         self._mark_trained()
-        self.trainer.save_checkpoint(self.model_folder.with_name("last.ckpt"))
+        self.trainer.save_checkpoint(self.model_folder.with_name("last.ckpt"), weights_only=False)
         if self.trainer.is_global_zero:
             self.network.save(self.model_folder)
         self.trainer.strategy.barrier()

@@ -32,11 +32,11 @@ class OptimizerConfig:
     scales: dict[str, float] = field(default_factory=dict)
 
 
-def orthogonalise(matrices: Tensor) -> Tensor:
+def orthogonalise(matrices: Tensor, dtype: torch.dtype) -> Tensor:
     """(B, rows, columns) with singular values pushed towards 1, by Muon's Newton-Schulz iteration."""
     tall = matrices.shape[1] > matrices.shape[2]
     wide = matrices.mT if tall else matrices
-    wide = (wide / wide.norm(dim=(1, 2), keepdim=True).clamp_min(1e-12)).to(torch.bfloat16 if wide.is_cuda else wide.dtype)
+    wide = (wide / wide.norm(dim=(1, 2), keepdim=True).clamp_min(1e-12)).to(dtype)
     for _ in range(5):
         gram = wide @ wide.mT
         wide = torch.baddbmm(wide, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), wide, beta=3.4445)
@@ -77,14 +77,15 @@ class MuonAdamW(torch.optim.AdamW):
         for shape, pairs in by_shape.items():
             rows, columns = shape[1:] if len(shape) == 3 else (shape[0], shape[1:].numel())
             weights, directions = zip(*pairs, strict=True)
-            updates = orthogonalise(torch.stack(directions).reshape(-1, rows, columns)).reshape(-1, *shape)
+            dtype = torch.bfloat16 if group["bf16"] else torch.float32
+            updates = orthogonalise(torch.stack(directions).reshape(-1, rows, columns), dtype).reshape(-1, *shape)
             # This factor gives the update AdamW's size, so that one rate serves both.
             rate = group["lr"] * 0.2 * math.sqrt(max(rows, columns))
             for weight, update in zip(weights, updates, strict=True):
                 weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update, alpha=rate)
 
 
-def build_optimizer(network: nn.Module, config: OptimizerConfig) -> torch.optim.Optimizer:
+def build_optimizer(network: nn.Module, config: OptimizerConfig, bf16: bool) -> torch.optim.Optimizer:
     named = dict(network.named_parameters())
     for prefix in config.scales:
         if not any(name.startswith(prefix) for name in named):
@@ -101,6 +102,7 @@ def build_optimizer(network: nn.Module, config: OptimizerConfig) -> torch.optim.
             "lr": config.learning_rate * scale,
             "weight_decay": config.weight_decay * is_matrix,
             "muon": is_matrix and config.algorithm == "muon",
+            "bf16": bf16,
         }
         for (scale, is_matrix), weights in groups.items()
     ]

@@ -34,6 +34,8 @@ def stage_configs(package: str, recipe: str) -> dict[str, dict[str, Any]]:
         if not stage_file.is_file():
             raise InputError(f"recipe {recipe}: {package} has no stage {stage}")
         if changes is not None:
-            files = [OmegaConf.load(path) for path in (CONFIGS / "base.yaml", CONFIGS / package / "base.yaml", stage_file)]
+            files = [
+                OmegaConf.load(path) for path in (CONFIGS / "base.yaml", CONFIGS / package / "base.yaml", stage_file)
+            ]
             configs[stage] = OmegaConf.to_container(OmegaConf.merge(*files, settings.get("all_stages", {}), changes))
     return configs

@@ -82,7 +82,9 @@ def _plan(
             config["data"]["world"].setdefault("folder", str(run))
         cli = StageCLI(project.module, project.data, ["--config", json.dumps(config), *overrides], run=False)
         if Path(cli.config.trainer.default_root_dir) != run / stage or cli.config.model.stage != stage:
-            raise InputError("train sets each stage's name and folder itself: use --run to move it, or fit for one stage")
+            raise InputError(
+                "train sets each stage's name and folder itself: use --run to move it, or fit for one stage"
+            )
         if previous and stage != JUDGE_STAGE:
             cli.config.model.init_from = str(previous)  # an --model.init_from override starts the first stage only
         elif stage == JUDGE_STAGE:
@@ -138,7 +140,9 @@ def _train_stage(cli: StageCLI, data: StageData, folder: Path) -> None:
     assert isinstance(module, StageModule)
     checkpoint = folder / "last.ckpt"
     trainer.fit(module, data, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
-    if len(data.val_dataloader()) and module.history["val/loss"][-1:] != [(trainer.global_step, module.latest.get("val/loss"))]:
+    if len(data.val_dataloader()) and module.history["val/loss"][-1:] != [
+        (trainer.global_step, module.latest.get("val/loss"))
+    ]:
         trainer.validate(module, data, verbose=False)
     metrics = {"steps": trainer.global_step, **module.latest}
     if data.test_items:
@@ -161,4 +165,4 @@ def _finish(project: Project, run: Path, data: dict[str, StageData], skipped: di
     _write(run / "metrics.json", json.dumps({"data": source, **metrics, "skipped": skipped}, indent=2))
     histories = {stage: result["history"] for stage, result in results.items()}
     write_report(run / "report.html", project.title, source, metrics, histories, skipped, findings.galleries)
-    say(f"Done in {(time.monotonic() - started) / 60:.1f} min: {run / 'model'}, {run / 'metrics.json'}, {run / 'report.html'}")
+    say(f"Done in {(time.monotonic() - started) / 60:.1f} min. See model/, metrics.json and report.html in {run}")

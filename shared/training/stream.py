@@ -31,7 +31,9 @@ def _shuffled(count: int, seed: int, epoch: int) -> np.ndarray:
 class Stream(Dataset):
     """Samples of `records`. With `variants`, it shuffles them and cycles through that many versions of each."""
 
-    def __init__(self, records: Sequence[Any], sample: Callable[[Any, Draw], Any], variants: int = 0, seed: int = 0) -> None:
+    def __init__(
+        self, records: Sequence[Any], sample: Callable[[Any, Draw], Any], variants: int = 0, seed: int = 0
+    ) -> None:
         self.records, self.sample, self.variants, self.seed = records, sample, variants, seed
 
     def __len__(self) -> int:
@@ -42,7 +44,7 @@ class Stream(Dataset):
             return self.sample(self.records[position], Draw(position, 0, position))
         cycle, slot = divmod(position, len(self) * self.variants)
         variant, index = divmod(int(_shuffled(len(self) * self.variants, self.seed, cycle)[slot]), len(self))
-        noise_seed = random.Random(f"{self.seed}/{position}").getrandbits(63)
+        noise_seed = random.Random(f"{self.seed}/{position}").getrandbits(62)
         return self.sample(self.records[index], Draw(index, variant, noise_seed))
 
 

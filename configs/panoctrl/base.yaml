@@ -1,0 +1,3 @@
+data:
+  height: ${model.network.height}
+  max_objects: ${model.network.parser.queries}

@@ -1,0 +1,39 @@
+# The procedural world on two CPU cores.
+all_stages:
+  model:
+    network:
+      height: 96
+      text:
+        t5: {pretrained: google/flan-t5-small}
+      autoencoder:
+        architecture: AutoencoderDC
+        config:
+          latent_channels: 8
+          encoder_block_out_channels: [16, 32, 64]
+          decoder_block_out_channels: [16, 32, 64]
+          encoder_layers_per_block: [0, 1, 1]
+          decoder_layers_per_block: [0, 1, 1]
+          encoder_qkv_multiscales: [[], [], []]
+          decoder_qkv_multiscales: [[], [], []]
+      transformer:
+        rope_theta: 12
+        config: {num_layers: 1, num_single_layers: 2, num_attention_heads: 4, attention_head_dim: 32, axes_dims_rope: [4, 12, 16]}
+      parser: {width: 128, heads: 4, encoder_layers: 2, decoder_layers: 2}
+      control: {width: 96, heads: 3, blocks: [0, 2], cells: 6}
+      flow: {steps: 8, shift: 2.0}
+  data:
+    world: {height: "${model.network.height}", train: 1500, val: 48, test: 200}
+stages:
+  autoencoder:
+    trainer: {max_steps: 900}
+  judge:
+    trainer: {max_steps: 500}
+    data: {batch_size: 12}
+  parser:
+    trainer: {max_steps: 1200}
+    data: {prompts: 20000}
+  joint:
+    trainer: {max_steps: 1600}
+    model:
+      optimizer: {algorithm: muon, learning_rate: 4.0e-3}
+    data: {batch_size: 8, variants: 2}

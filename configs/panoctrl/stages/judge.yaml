@@ -1,0 +1,3 @@
+model:
+  stage: judge
+  optimizer: {algorithm: muon, learning_rate: 6.0e-3}

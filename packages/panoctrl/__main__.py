@@ -1,0 +1,3 @@
+from panoctrl.cli import main
+
+main()

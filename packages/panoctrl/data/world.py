@@ -1,0 +1,23 @@
+"""Rooms of the procedural world as records."""
+
+import random
+
+from torch import Tensor
+
+from panoctrl.language.grammar import plain_caption
+from panoctrl.records import BFoV, PanoObject, PanoRecord
+from shared.records.categories import with_article
+from shared.world.rooms import Room
+
+
+def draw_room(rng: random.Random, name: str, height: int) -> list[tuple[Tensor, PanoRecord]]:
+    room = Room.sample(rng)
+    objects = [
+        PanoObject(
+            category=thing.category,
+            phrase=with_article(f"{thing.colour} {thing.category}"),
+            bfov=BFoV.from_tensor(bfov),
+        )
+        for thing, bfov in zip(room.things, room.bfovs, strict=True)
+    ]
+    return [(room.render(height), PanoRecord(caption=plain_caption(objects), objects=objects))]

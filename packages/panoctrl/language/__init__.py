@@ -1,0 +1,1 @@
+"""Writing directional captions, which is all that the parser learns language from."""

@@ -1,0 +1,1 @@
+"""PanoParse, PanoControl and the FLUX transformer that they steer."""

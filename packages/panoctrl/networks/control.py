@@ -1,0 +1,135 @@
+"""PanoControl (Eq. 5 to 11): objects as tokens, injected by attention and by BFoV-aligned residuals."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import torch
+from einops import rearrange
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from shared.geometry import bfov_aggregation_weights, bfov_sampling_weights, lonlat_to_ray
+from shared.networks.layers import fourier_features, mlp, self_attention_block, zeroed
+
+_OCTAVES = 4
+
+
+@dataclass
+class ControlConfig:
+    """PanoControl's size and strength.
+
+    Args:
+        width: The narrow inner width at which both branches work.
+        heads: Attention heads.
+        blocks: The transformer blocks that it precedes, counting the dual-stream blocks first.
+        cells: Side of the grid that is sampled inside each BFoV.
+        alpha: Strength of the spatial branch (Eq. 11).
+    """
+
+    width: int = 256
+    heads: int = 4
+    blocks: list[int] = field(default_factory=lambda: [0])
+    cells: int = 8
+    alpha: float = 0.7
+
+
+class Objects(NamedTuple):
+    """N slots for each of B panoramas."""
+
+    hidden: Tensor  # (B, N, parser width) h_i
+    name: Tensor  # (B, N, text width) mean text feature of the words that name it
+    category: Tensor  # (B, N)
+    bfov: Tensor  # (B, N, 4)
+    present: Tensor  # (B, N)
+
+
+class Control(NamedTuple):
+    """All that the blocks need of the objects. It is computed once, whatever the number of blocks and steps."""
+
+    tokens: Tensor  # (B, N, width) o_i
+    gated: Tensor  # (B, N, width)
+    present: Tensor  # (B, N)
+    sampling: Tensor  # (B, N × cells², image tokens)
+    aggregation: Tensor  # (B, image tokens, N × cells²)
+
+
+class ObjectAttention(nn.Module):
+    """Eq. 7 or 8: one stream reads the gated object tokens."""
+
+    def __init__(self, stream_width: int, config: ControlConfig) -> None:
+        super().__init__()
+        self.heads = config.heads
+        self.query = nn.Linear(stream_width, config.width)
+        self.key_value = nn.Linear(config.width, 2 * config.width)
+        self.out = zeroed(nn.Linear(config.width, stream_width, bias=False))
+
+    def forward(self, stream: Tensor, control: Control) -> Tensor:
+        query = rearrange(self.query(F.layer_norm(stream, stream.shape[-1:])), "b t (h d) -> b h t d", h=self.heads)
+        # A key and value of zeros is always there, so that a token can attend to no object.
+        key_value = F.pad(self.key_value(control.gated), (0, 0, 1, 0))
+        key, value = rearrange(key_value, "b n (two h d) -> two b h n d", two=2, h=self.heads)
+        visible = F.pad(control.present, (1, 0), value=True)[:, None, None]
+        return self.out(rearrange(F.scaled_dot_product_attention(query, key, value, visible), "b h t d -> b t (h d)"))
+
+
+class SpatialResidual(nn.Module):
+    """Eq. 9 to 11: sample each BFoV, let its cells and its object token interact, and write the cells back."""
+
+    def __init__(self, stream_width: int, config: ControlConfig) -> None:
+        super().__init__()
+        self.narrow = nn.Linear(stream_width, config.width)
+        self.project = nn.Linear(config.width, config.width)
+        self.cell_positions = nn.Embedding(config.cells**2, config.width)
+        self.local_attention = self_attention_block(config.width, config.heads)
+        self.widen = zeroed(nn.Linear(config.width, stream_width, bias=False))
+
+    def forward(self, image: Tensor, control: Control) -> Tensor:
+        narrow = self.narrow(F.layer_norm(image, image.shape[-1:]))
+        cells = (control.sampling @ narrow).unflatten(1, (control.present.shape[1], -1))
+        # Empty slots are skipped, except the first: every weight then has a gradient in a batch with no objects.
+        busy = F.pad(control.present[:, 1:], (1, 0), value=True)
+        token = self.project(control.tokens[busy])[:, None]
+        local = self.local_attention(torch.cat([cells[busy] + self.cell_positions.weight + token, token], 1))[:, :-1]
+        cells = torch.zeros_like(cells).index_put((busy,), local.to(cells.dtype))
+        return self.widen(control.aggregation @ cells.flatten(1, 2))
+
+
+class ControlLayer(nn.Module):
+    def __init__(self, stream_width: int, config: ControlConfig) -> None:
+        super().__init__()
+        self.alpha = config.alpha
+        self.text_attention = ObjectAttention(stream_width, config)
+        self.image_attention = ObjectAttention(stream_width, config)
+        self.spatial = SpatialResidual(stream_width, config)
+
+    def forward(self, text: Tensor, image: Tensor, control: Control) -> tuple[Tensor, Tensor]:
+        text = text + self.text_attention(text, control)
+        image = image + self.image_attention(image, control)
+        return text, image + self.alpha * self.spatial(image, control)
+
+
+class PanoControl(nn.Module):
+    def __init__(
+        self, config: ControlConfig, stream_width: int, parser_width: int, text_width: int, categories: int
+    ) -> None:
+        super().__init__()
+        self.config = config
+        width = config.width
+        self.name = nn.Sequential(nn.LayerNorm(text_width), nn.Linear(text_width, width))
+        self.category = nn.Embedding(categories, width)
+        self.token = nn.Sequential(mlp(parser_width + 2 * width + 10 * _OCTAVES, 2 * width, width), nn.LayerNorm(width))
+        self.gate = mlp(width, width, 1)
+        self.layers = nn.ModuleDict({str(block): ControlLayer(stream_width, config) for block in config.blocks})
+
+    def forward(self, objects: Objects, rows: int, columns: int) -> Control:
+        """Eq. 5 and 6, and the BFoV grids for `rows` × `columns` image tokens."""
+        present = objects.present
+        # Padding may hold a box of size 0, which has no grid.
+        bfov = torch.where(present[..., None], objects.bfov.float(), 45.0)
+        position = fourier_features(torch.cat([lonlat_to_ray(bfov[..., :2]) / 4, bfov[..., 2:] / 360], -1), _OCTAVES)
+        parts = [objects.hidden, self.name(objects.name), self.category(objects.category), position]
+        tokens = self.token(torch.cat(parts, -1))
+        sampling = bfov_sampling_weights(bfov, self.config.cells, rows, columns)
+        aggregation = bfov_aggregation_weights(bfov, self.config.cells, rows, columns) * present[..., None, None]
+        gated = self.gate(tokens).sigmoid() * tokens
+        return Control(tokens, gated, present, sampling.flatten(1, 2), rearrange(aggregation, "b n t c -> b t (n c)"))

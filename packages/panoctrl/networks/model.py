@@ -1,0 +1,107 @@
+"""The whole PanoCtrl network, and which parts each stage trains."""
+
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor, nn
+
+from panoctrl.networks.control import Control, ControlConfig, Objects, PanoControl
+from panoctrl.networks.denoiser import PATCH, PanoDenoiser, TransformerConfig
+from panoctrl.networks.parser import PanoParse, Parse, ParserConfig
+from panoctrl.networks.text import Text, TextConfig, TextEncoder
+from shared.errors import InputError
+from shared.networks.autoencoder import Autoencoder, AutoencoderConfig
+from shared.networks.backbones import adaptable_parameters
+from shared.networks.flow import Flow, FlowConfig
+from shared.networks.staged import StagedNetwork, Vocabulary, parameters_of
+from shared.records.categories import UNKNOWN_CATEGORY
+
+
+@dataclass
+class PanoCtrlConfig:
+    """The architecture. It is the same in every stage, and is stored with the model.
+
+    Args:
+        height: Of the panoramas in pixels. They are twice as wide.
+    """
+
+    height: int = 512
+    text: TextConfig = field(default_factory=TextConfig)
+    autoencoder: AutoencoderConfig = field(default_factory=AutoencoderConfig)
+    transformer: TransformerConfig = field(default_factory=TransformerConfig)
+    parser: ParserConfig = field(default_factory=ParserConfig)
+    control: ControlConfig = field(default_factory=ControlConfig)
+    flow: FlowConfig = field(default_factory=FlowConfig)
+
+
+class PanoCtrl(StagedNetwork):
+    kind = "panoctrl"
+    config_class = PanoCtrlConfig
+    stages = ("autoencoder", "parser", "joint")
+
+    def __init__(self, config: PanoCtrlConfig, vocabulary: Vocabulary) -> None:
+        super().__init__(config, vocabulary)
+        self.categories = vocabulary["categories"]
+        self.flow = Flow(config.flow)
+        self.text = TextEncoder(config.text)
+        self.autoencoder = Autoencoder(config.autoencoder, wrap=True)
+        rows, _ = self.token_grid(config.height)
+        self.denoiser = PanoDenoiser(
+            config.transformer, self.autoencoder.channels, self.text.width, self.text.pooled_width, rows
+        )
+        flux = self.denoiser.transformer.config
+        if not set(config.control.blocks) <= set(range(flux.num_layers + flux.num_single_layers)):
+            raise InputError(f"control.blocks {config.control.blocks} names a block that the transformer does not have")
+        self.parser = PanoParse(config.parser, self.text.width, len(self.categories))
+        self.control = PanoControl(
+            config.control, self.denoiser.width, config.parser.width, self.text.width, len(self.categories)
+        )
+        self.keep_trainable_in_float32()
+
+    def stage_parameters(self, stage: str) -> list[nn.Parameter]:
+        if stage == "autoencoder":
+            return [] if self.config.autoencoder.pretrained else parameters_of([self.autoencoder])
+        if stage == "parser":
+            return parameters_of([self.parser])
+        return parameters_of([self.parser, self.control, self.denoiser.latitude]) + adaptable_parameters(
+            self.denoiser.transformer
+        )
+
+    def token_grid(self, height: int) -> tuple[int, int]:
+        pixels = PATCH * self.autoencoder.stride
+        if height < pixels or height % pixels:
+            raise InputError(f"a panorama's height must be a multiple of {pixels}, not {height}")
+        return height // pixels, 2 * height // pixels
+
+    def category_index(self, category: str) -> int:
+        return self.categories.index(category if category in self.categories else UNKNOWN_CATEGORY)
+
+    @staticmethod
+    def objects(parse: Parse, text: Text) -> Objects:
+        """The queries as the paper hands them to PanoControl: predicted category and box, if not no-object."""
+        weights = parse.name_weights()
+        names = weights @ text.features[:, : weights.shape[-1]]
+        return Objects(parse.hidden, names, parse.category(), parse.bfov(), parse.confidence() > 0.5)
+
+    def prepare(self, objects: Objects, height: int) -> Control:
+        """Drop the slots that no panorama of the batch uses, and build the control."""
+        slots = max(int(objects.present.sum(1).max()), 1)
+        order = objects.present.byte().argsort(dim=1, descending=True, stable=True)[:, :slots]
+        batch = torch.arange(len(order), device=order.device)[:, None]
+        return self.control(Objects(*(part[batch, order] for part in objects)), *self.token_grid(height))
+
+    def velocity(
+        self,
+        latents: Tensor,
+        sigma: Tensor,
+        text: Text,
+        control: Control,
+        conditioned: Tensor,
+        distilled_guidance: float = 1.0,
+    ) -> Tensor:
+        """(B, C, h, w). Where `conditioned` (B,) is false, neither the text nor the objects are seen."""
+        keep = conditioned[:, None]
+        control = control._replace(present=control.present & keep, aggregation=control.aggregation * keep[..., None])
+        mask = None if self.config.text.pad_to_max else text.mask & keep
+        features, pooled = text.features * keep[..., None], text.pooled * keep
+        return self.denoiser(latents, sigma, features, mask, pooled, self.control, control, distilled_guidance)

@@ -1,0 +1,180 @@
+"""PanoParse (Eq. 1 and 2): text features to a set of objects on the sphere."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from shared.geometry import MAX_SPAN_DEG, SECTORS, AngleBins, lonlat_to_ray, ray_to_lonlat, sector_index
+from shared.geometry.numerics import without_autocast
+from shared.networks.layers import fourier_features, mlp, self_attention_block
+
+# At 15° a bin, every sector's edge is a bin's edge.
+LON_BINS = AngleBins(24, -180, 180)
+LAT_BINS = AngleBins(12, -90, 90, circular=False)
+_MIN_SPAN_DEG = 1.0
+_MASKED_LOGIT = -1e4
+
+
+@dataclass
+class ParserConfig:
+    """PanoParse's size.
+
+    Args:
+        queries: The most objects that a prompt can name.
+        width: Of its hidden states.
+        heads: Attention heads.
+        encoder_layers: Layers over the text features, before the queries read them.
+        decoder_layers: Layers of the query decoder.
+        seed_queries: Add to each learned query one of the tokens that most look like an object. The decoder then
+            converges in far fewer steps. False gives the paper's plain queries.
+    """
+
+    queries: int = 8
+    width: int = 256
+    heads: int = 8
+    encoder_layers: int = 2
+    decoder_layers: int = 3
+    seed_queries: bool = True
+
+
+class Parse(NamedTuple):
+    """Predictions for Q candidates in each of B prompts of M tokens."""
+
+    hidden: Tensor  # (B, Q, width) the paper's h_i
+    category_logits: Tensor  # (B, Q, categories + 1), no-object last
+    lon_logits: Tensor  # (B, Q, 24)
+    lon_offsets: Tensor  # (B, Q, 24) within each bin
+    lat_logits: Tensor  # (B, Q, 12)
+    lat_offsets: Tensor  # (B, Q, 12)
+    size_deg: Tensor  # (B, Q, 2)
+    span_logits: Tensor  # (B, Q, 2, M) first and last token of the object's name
+    candidate: Tensor  # (B, Q) false for padding
+
+    def confidence(self) -> Tensor:
+        """(B, Q) probability of being an object."""
+        return (1 - self.category_logits.softmax(-1)[..., -1]) * self.candidate
+
+    def category(self) -> Tensor:
+        return self.category_logits[..., :-1].argmax(-1)
+
+    def bfov(self, uniform: Tensor | None = None) -> Tensor:
+        """(B, Q, 4) at the mean position in the likeliest sector, or drawn from it by `uniform` (B, Q, 2) numbers."""
+        centre = _centre_in_likeliest_sector(
+            self.lon_logits, self.lon_offsets, self.lat_logits, self.lat_offsets, uniform
+        )
+        return torch.cat([centre, self.size_deg], -1)
+
+    def span(self) -> Tensor:
+        """(B, Q, 2) the likeliest first and last token, in that order."""
+        tokens = self.span_logits.shape[-1]
+        pairs = self.span_logits[..., 0, :, None] + self.span_logits[..., 1, None, :]
+        best = (
+            pairs.masked_fill(torch.ones_like(pairs[0, 0], dtype=torch.bool).tril(-1), -torch.inf)
+            .flatten(-2)
+            .argmax(-1)
+        )
+        return torch.stack([best // tokens, best % tokens], -1)
+
+    def name_weights(self) -> Tensor:
+        """(B, Q, M) how much each token belongs to the object's name, summing to 1."""
+        first, last = self.span_logits.softmax(-1).unbind(-2)
+        return F.normalize(first.cumsum(-1) * last.flip(-1).cumsum(-1).flip(-1), p=1, dim=-1, eps=1e-6)
+
+
+@without_autocast
+def _centre_in_likeliest_sector(
+    lon_logits: Tensor, lon_offsets: Tensor, lat_logits: Tensor, lat_offsets: Tensor, uniform: Tensor | None
+) -> Tensor:
+    if uniform is not None:
+        lon_offsets = (0.98 * (uniform[..., 1:] - 0.5)).expand_as(lon_offsets)
+    lon_deg = LON_BINS.from_bin_and_offset(torch.arange(LON_BINS.count, device=lon_logits.device), lon_offsets)
+    lat_deg = LAT_BINS.from_bin_and_offset(torch.arange(LAT_BINS.count, device=lat_logits.device), lat_offsets)
+    cells = torch.stack(torch.broadcast_tensors(lon_deg[..., :, None], lat_deg[..., None, :]), -1).flatten(-3, -2)
+    chances = (lon_logits.softmax(-1)[..., :, None] * lat_logits.softmax(-1)[..., None, :]).flatten(-2)
+    sectors = sector_index(cells)
+    totals = chances.new_zeros(*chances.shape[:-1], len(SECTORS)).scatter_add(-1, sectors, chances)
+    chances = F.normalize(chances * (sectors == totals.argmax(-1, keepdim=True)), p=1, dim=-1)
+    if uniform is None:
+        return ray_to_lonlat((chances[..., None] * lonlat_to_ray(cells)).sum(-2))
+    # Very unlikely cells are implausible places, not variety.
+    cumulative = (chances * (chances > 0.1 * chances.amax(-1, keepdim=True))).cumsum(-1)
+    drawn = (cumulative > uniform[..., :1] * cumulative[..., -1:]).byte().argmax(-1)
+    return cells.take_along_dim(drawn[..., None, None], -2)[..., 0, :]
+
+
+class ParseHeads(nn.Module):
+    """The category, centre and size branches, and a pointer to the object's name."""
+
+    def __init__(self, width: int, categories: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.category = nn.Linear(width, categories + 1)
+        self.centre = mlp(width, width, 2 * (LON_BINS.count + LAT_BINS.count))
+        self.size = nn.Linear(width, 2)
+        self.pointer = nn.Linear(width, 2 * width)
+
+    def forward(self, hidden: Tensor, candidate: Tensor, keys: Tensor, mask: Tensor) -> Parse:
+        hidden = self.norm(hidden)
+        lon, lon_offsets, lat, lat_offsets = (
+            self.centre(hidden).float().split([LON_BINS.count] * 2 + [LAT_BINS.count] * 2, -1)
+        )
+        size_deg = _MIN_SPAN_DEG + (MAX_SPAN_DEG - _MIN_SPAN_DEG) * (self.size(hidden).float() - 1.5).sigmoid()
+        pointers = self.pointer(hidden).unflatten(-1, (2, -1)) / hidden.shape[-1] ** 0.5
+        spans = torch.einsum("bqed,bmd->bqem", pointers, keys).float().masked_fill(~mask[:, None, None], _MASKED_LOGIT)
+        return Parse(
+            hidden,
+            self.category(hidden).float(),
+            lon,
+            0.499 * lon_offsets.tanh(),
+            lat,
+            0.499 * lat_offsets.tanh(),
+            size_deg,
+            spans,
+            candidate,
+        )
+
+
+class PanoParse(nn.Module):
+    def __init__(self, config: ParserConfig, text_width: int, categories: int) -> None:
+        super().__init__()
+        self.config = config
+        width = config.width
+        self.project = nn.Sequential(nn.LayerNorm(text_width), nn.Dropout(0.1), nn.Linear(text_width, width))
+        self.position = nn.Linear(16, width)
+        # T5's features say little about which words are neighbours, and a direction belongs to the noun beside it.
+        self.neighbours = nn.ModuleList(
+            nn.Conv1d(width, width, 9, padding=4, groups=width) for _ in range(config.encoder_layers)
+        )
+        self.encoder = nn.ModuleList(self_attention_block(width, config.heads) for _ in range(config.encoder_layers))
+        self.encoder_norm = nn.LayerNorm(width)
+        self.queries = nn.Embedding(config.queries, width)
+        self.decoder = nn.ModuleList(
+            nn.TransformerDecoderLayer(width, config.heads, 2 * width, 0.0, "gelu", batch_first=True, norm_first=True)
+            for _ in range(config.decoder_layers)
+        )
+        self.heads = ParseHeads(width, categories)
+        nn.init.normal_(self.queries.weight, std=0.3)
+
+    def forward(self, features: Tensor, mask: Tensor) -> tuple[Parse, Parse]:
+        """Text features (B, M, D) and mask (B, M) -> the parse of the queries, and of each token as a candidate."""
+        longest = int(mask.sum(1).max())
+        features, mask = features[:, :longest], mask[:, :longest]
+        turns = torch.arange(longest, device=features.device)[:, None] / 512
+        tokens = self.project(features) + self.position(fourier_features(turns, 8))
+        for neighbours, layer in zip(self.neighbours, self.encoder, strict=True):
+            tokens = tokens + neighbours((tokens * mask[..., None]).mT).mT
+            tokens = layer(tokens, src_key_padding_mask=~mask)
+        keys = self.encoder_norm(tokens)
+        by_token = self.heads(tokens, mask, keys, mask)
+
+        hidden = self.queries.weight.expand(len(tokens), -1, -1)
+        if self.config.seed_queries:
+            spare = (0, self.config.queries)  # a short prompt has fewer tokens than there are queries
+            best = F.pad(by_token.confidence(), spare).topk(self.config.queries).indices
+            hidden = hidden + F.pad(tokens * mask[..., None], (0, 0, *spare)).take_along_dim(best[..., None], 1)
+        for layer in self.decoder:
+            hidden = layer(hidden, keys, memory_key_padding_mask=~mask)
+        return self.heads(hidden, mask.new_ones(hidden.shape[:2]), keys, mask), by_token

@@ -1,0 +1,112 @@
+"""The frozen text encoders of FLUX: T5 for the tokens, and optionally CLIP for the pooled vector."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoTokenizer, CLIPTextModel, T5EncoderModel
+
+from shared.errors import InputError
+from shared.networks.backbones import Backbone, explaining_failure_to_load, load_pretrained
+from shared.networks.layers import padded
+from shared.networks.memo import Memo
+
+_PLAIN_PUNCTUATION = str.maketrans("’‘“”–—−\n\t", "''\"\"---; ")  # noqa: RUF001
+_CHUNK = 16
+
+
+@dataclass
+class TextConfig:
+    """How prompts are encoded.
+
+    Args:
+        t5: The token encoder.
+        clip: The pooled encoder. Without one, the pooled vector is the mean of the tokens.
+        max_tokens: Longer prompts are refused.
+        pad_to_max: Give the transformer `max_tokens` unmasked tokens, as pretrained FLUX expects.
+        lowercase: Fold case first. A small T5 breaks capitalised words into letters.
+    """
+
+    t5: Backbone = field(default_factory=Backbone)
+    clip: Backbone | None = None
+    max_tokens: int = 256
+    pad_to_max: bool = False
+    lowercase: bool = True
+
+
+class Text(NamedTuple):
+    features: Tensor  # (B, M, D)
+    mask: Tensor  # (B, M) true for the prompt's own tokens
+    pooled: Tensor  # (B, P)
+    offsets: list[list[tuple[int, int]]]  # the characters of each token
+
+
+def _tokenizer(backbone: Backbone) -> Any:
+    with explaining_failure_to_load(backbone.pretrained):
+        subfolder = backbone.subfolder.replace("text_encoder", "tokenizer")
+        return AutoTokenizer.from_pretrained(backbone.pretrained, subfolder=subfolder, split_special_tokens=True)
+
+
+class TextEncoder(nn.Module):
+    def __init__(self, config: TextConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.t5 = load_pretrained(T5EncoderModel, config.t5)
+        self.tokenizer = _tokenizer(config.t5)
+        self.clip = load_pretrained(CLIPTextModel, config.clip) if config.clip else None
+        self.clip_tokenizer: Any = _tokenizer(config.clip) if config.clip else None
+        self.width: int = self.t5.config.d_model
+        self.pooled_width: int = self.clip.config.hidden_size if self.clip else self.width
+
+    def _normalise(self, prompt: str) -> str:
+        """Character for character, so that offsets still point into the prompt as typed."""
+        prompt = prompt.translate(_PLAIN_PUNCTUATION)
+        return "".join(character.lower()[0] for character in prompt) if self.config.lowercase else prompt
+
+    def check_length(self, prompt: str, origin: str) -> None:
+        limit = self.config.max_tokens
+        if len(prompt) > 50 * limit or len(self.tokenizer(self._normalise(prompt), verbose=False).input_ids) > limit:
+            raise InputError(
+                f"{origin}: the prompt is longer than the {limit} tokens that this model reads; shorten it"
+            )
+
+    def _encode_tokens(self, prompts: Sequence[str]) -> list[Tensor]:
+        device = self.t5.device
+        if self.config.pad_to_max:
+            tokens = self.tokenizer(
+                list(prompts), padding="max_length", max_length=self.config.max_tokens, return_tensors="pt"
+            )
+            return list(self.t5(tokens.input_ids.to(device))[0])
+        rows = [torch.tensor(ids, device=device) for ids in self.tokenizer(list(prompts)).input_ids]
+        order = sorted(range(len(rows)), key=lambda row: len(rows[row]))
+        features = {}
+        # Prompts of similar length go together, or padding would be most of the work.
+        for start in range(0, len(order), _CHUNK):
+            chunk = order[start : start + _CHUNK]
+            states = self.t5(*padded([rows[row] for row in chunk]))[0]
+            features |= {row: state[: len(rows[row])] for row, state in zip(chunk, states, strict=True)}
+        return [features[row] for row in range(len(rows))]
+
+    def _encode_pooled(self, prompts: Sequence[str]) -> Tensor:
+        assert self.clip is not None
+        # As in stock FLUX, CLIP summarises the first 77 tokens; T5 reads them all.
+        tokens = self.clip_tokenizer(list(prompts), padding="max_length", truncation=True, return_tensors="pt")
+        return self.clip(tokens.input_ids.to(self.clip.device)).pooler_output
+
+    @torch.no_grad()
+    def forward(self, prompts: Sequence[str], memo: Memo | None = None) -> Text:
+        memo, device = memo or Memo(), self.t5.device
+        normalised = [self._normalise(prompt) for prompt in prompts]
+        offsets = self.tokenizer(normalised, return_offsets_mapping=True, verbose=False).offset_mapping
+        lengths = torch.tensor([len(tokens) for tokens in offsets], device=device)
+        if lengths.max() > self.config.max_tokens:
+            self.check_length(prompts[int(lengths.argmax())], repr(prompts[int(lengths.argmax())][:60]))
+        features = padded(memo(self._encode_tokens, normalised, device))[0].float()
+        mask = torch.arange(features.shape[1], device=device) < lengths[:, None]
+        if self.clip:
+            pooled = torch.stack(memo(self._encode_pooled, normalised, device)).float()
+        else:
+            pooled = (features * mask[..., None]).sum(1) / lengths[:, None]
+        return Text(features, mask, pooled, offsets)

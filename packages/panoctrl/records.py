@@ -1,0 +1,60 @@
+"""The record that serves as training sample, parse result and layout."""
+
+import math
+from functools import lru_cache
+from typing import Annotated
+
+import torch
+from pydantic import AfterValidator, Field
+from torch import Tensor
+
+from shared.geometry import SECTORS, sector_index
+from shared.records.schema import Category, Probability, Record, Strict
+
+Span = Annotated[float, Field(gt=0, lt=180)]
+
+
+def wrap_lon(lon_deg: float) -> float:
+    return math.remainder(lon_deg, 360)
+
+
+@lru_cache(maxsize=4096)
+def _sector(lon_deg: float, lat_deg: float) -> str:
+    return SECTORS[int(sector_index(torch.tensor([lon_deg, lat_deg])))]
+
+
+class BFoV(Strict):
+    """A rectangle on the tangent plane, in degrees."""
+
+    lon: Annotated[float, AfterValidator(wrap_lon)]
+    lat: Annotated[float, Field(ge=-90, le=90)]
+    width: Span
+    height: Span
+
+    @classmethod
+    def from_tensor(cls, bfov: Tensor) -> "BFoV":
+        lon, lat, width, height = (round(value, 2) for value in bfov.tolist())
+        return cls(lon=lon, lat=lat, width=max(width, 0.01), height=max(height, 0.01))
+
+    @property
+    def sector(self) -> str:
+        return _sector(self.lon, self.lat)
+
+
+class PanoObject(Strict):
+    category: Category
+    phrase: str | None = None
+    bfov: BFoV
+    confidence: Probability | None = None
+
+    def at_lon(self, lon_deg: float) -> "PanoObject":
+        return self.model_copy(update={"bfov": self.bfov.model_copy(update={"lon": wrap_lon(lon_deg)})})
+
+
+class PanoRecord(Record):
+    objects: list[PanoObject]
+
+
+def bfov_tensor(objects: list[PanoObject]) -> Tensor:
+    """(N, 4) longitude, latitude, width, height."""
+    return torch.tensor([[o.bfov.lon, o.bfov.lat, o.bfov.width, o.bfov.height] for o in objects]).reshape(-1, 4)
