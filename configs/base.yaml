@@ -14,8 +14,7 @@ trainer:
   # Cached encoder outputs pass between validation and training.
   inference_mode: false
   callbacks:
-    - class_path: lightning.pytorch.callbacks.TQDMProgressBar
-      init_args: {refresh_rate: 5}
+    - class_path: shared.training.progress.StageProgressBar
     - class_path: lightning.pytorch.callbacks.ModelCheckpoint
       init_args:
         dirpath: ${trainer.default_root_dir}

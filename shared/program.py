@@ -51,6 +51,7 @@ class Program:
         parser.add_argument("format", choices=formats)
         parser.add_argument("source", type=Path, help="the dataset's folder or annotation file")
         parser.add_argument("--split", help="one of the dataset's splits (default: every record)")
+        parser.add_argument("--images", type=Path, help="their folder, if it is not where the dataset keeps it")
         parser.add_argument("--output", type=Path, help="default: standard output")
         return parser
 

@@ -75,6 +75,5 @@ def main(argv: list[str] | None = None) -> None:
     generate.add_argument("--height", type=int, help="in pixels; the width is twice that (default: as trained)")
     program.add_sampling_flags(generate)
 
-    importer = program.import_command(_import, ["coco", "360indoor"])
-    importer.add_argument("--images", type=Path, help="their folder (default: beside or below the annotations)")
+    program.import_command(_import, ["coco", "360indoor"])
     program.run(argv)

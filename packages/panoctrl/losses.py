@@ -6,9 +6,11 @@ from typing import NamedTuple
 import torch
 from scipy.optimize import linear_sum_assignment
 from torch import Tensor
+from torch.nn import functional as F
 
 from panoctrl.networks.parser import LAT_BINS, LON_BINS, Parse
 from shared.geometry import bfov_mask, sector_index, spherical_distance_deg
+from shared.geometry.sphere import POLAR_SECTOR_LAT_DEG
 
 
 @dataclass
@@ -17,6 +19,8 @@ class LossWeights:
 
     Args:
         centre: λ_ctr, Eq. 4.
+        sector: Of the chance summed over the true sector's longitudes. That is all a caption tells; the bin within
+            the sector is mostly noise.
         offset: λ_off, Eq. 3.
         size: λ_size, Eq. 4, on spans in radians.
         name: Of the pointer to an object's name.
@@ -25,9 +29,10 @@ class LossWeights:
         diffusion: λ, Eq. 15.
     """
 
-    centre: float = 1.0
+    centre: float = 0.3
+    sector: float = 1.5
     offset: float = 1.0
-    size: float = 2.0
+    size: float = 1.0
     name: float = 0.5
     no_object: float = 1.0
     object_region: float = 2.0
@@ -57,6 +62,10 @@ def pair_costs(parse: Parse, targets: Targets, weights: LossWeights) -> Tensor:
         index, offset = bins.to_bin_and_offset(angle_deg)
         centre = weights.offset * (at(offsets, index) - offset[:, None]).abs() - at(logits.log_softmax(-1), index)
         costs = costs + weights.centre * centre
+    on_horizon = F.pad(targets.bfov[..., :1], (0, 1))
+    by_sector = parse.lon_logits.roll(1 + LON_BINS.count // 2, -1).unflatten(-1, (8, -1)).logsumexp(-1)
+    is_level = targets.bfov[:, None, :, 1].abs() <= POLAR_SECTOR_LAT_DEG
+    costs = costs - weights.sector * is_level * at(by_sector.log_softmax(-1), sector_index(on_horizon))
     costs = costs + weights.size * torch.deg2rad(parse.size_deg[:, :, None] - targets.bfov[:, None, :, 2:]).abs().sum(
         -1
     )

@@ -6,6 +6,7 @@ from shared.geometry.bfov_iou import bfov_area_sr, spherical_iou
 from shared.geometry.bins import AngleBins
 from shared.geometry.cuboid import (
     CUBOID_EDGES,
+    box_iou,
     cuboid_corners,
     fit_cuboid,
     pixel_rays,
@@ -43,6 +44,7 @@ __all__ = [
     "bfov_mask",
     "bfov_outline",
     "bfov_sampling_weights",
+    "box_iou",
     "camera_to_allocentric",
     "cast_rays",
     "circular_distance_deg",

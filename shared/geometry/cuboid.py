@@ -41,6 +41,13 @@ def cuboid_corners(location: Tensor, size: Tensor, angles_deg: Tensor) -> Tensor
     return local @ allocentric_to_camera(angles_deg, location).mT + location[..., None, :]
 
 
+def box_iou(first: Tensor, second: Tensor) -> Tensor:
+    """Two boxes (..., 4), broadcast together -> (...)."""
+    shared = (first[..., 2:].minimum(second[..., 2:]) - first[..., :2].maximum(second[..., :2])).clamp_min(0).prod(-1)
+    first_area, second_area = ((box[..., 2:] - box[..., :2]).prod(-1) for box in (first, second))
+    return shared / (first_area + second_area - shared).clamp_min(1e-12)
+
+
 def project_cuboid(location: Tensor, size: Tensor, angles_deg: Tensor, intrinsics: Tensor) -> Tensor:
     """-> (..., 4) tight box around the projected cuboid, not clipped to the image."""
     pixels = project_points(cuboid_corners(location, size, angles_deg), intrinsics[..., None, :])

@@ -1,5 +1,6 @@
 """Small layers that both models use."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -63,8 +64,9 @@ def zero_modulation(transformer: nn.Module) -> None:
             zeroed(layer)
 
 
-def padded(rows: list[Tensor], min_length: int = 1) -> tuple[Tensor, Tensor]:
-    """B tensors (length, ...) -> (B, longest, ...) filled with zeros, and the mask (B, longest) of real entries."""
-    batch = nn.utils.rnn.pad_sequence([*rows, rows[0].new_zeros(min_length, *rows[0].shape[1:])], batch_first=True)[:-1]
+def padded(rows: list[Tensor], multiple: int = 1) -> tuple[Tensor, Tensor]:
+    """B tensors (length, ...) -> (B, L, ...) filled with zeros, and the mask (B, L) of real entries. L is never 0."""
+    length = math.ceil(max(1, *map(len, rows)) / multiple) * multiple
+    batch = nn.utils.rnn.pad_sequence([*rows, rows[0].new_zeros(length, *rows[0].shape[1:])], batch_first=True)[:-1]
     lengths = torch.tensor([len(row) for row in rows], device=batch.device)
     return batch, torch.arange(batch.shape[1], device=batch.device) < lengths[:, None]

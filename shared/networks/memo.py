@@ -8,6 +8,10 @@ import torch
 from torch import Tensor
 
 
+def _content(row: Tensor | str) -> Hashable:
+    return row if isinstance(row, str) else hashlib.sha1(row.contiguous().numpy()).digest()
+
+
 class Memo:
     """Outputs kept on the host, up to a budget, under their inputs' content. It ends with its stage: never stale."""
 
@@ -17,16 +21,13 @@ class Memo:
 
     @torch.no_grad()
     def __call__(
-        self, encode: Callable[[Any], Any], inputs: Tensor | Sequence[str], device: torch.device
+        self, encode: Callable[[Any], Any], inputs: Tensor | Sequence[Tensor] | Sequence[str], device: torch.device
     ) -> list[Tensor]:
-        """One output for each row of a tensor, or each string. `encode` maps a batch to its rows' outputs."""
+        """One output for each row or item. `encode` maps a batch to its rows' outputs."""
         if not self._outputs and self._free_bytes <= 0:
             return list(encode(inputs))
-        if isinstance(inputs, Tensor):
-            contents: Sequence[Hashable] = [hashlib.sha1(row.numpy()).digest() for row in inputs.cpu().contiguous()]
-        else:
-            contents = inputs
-        keys = [(encode.__qualname__, content) for content in contents]
+        on_host = inputs.cpu() if isinstance(inputs, Tensor) else inputs
+        keys = [(encode.__qualname__, _content(row)) for row in on_host]
         missing = {key: row for row, key in enumerate(keys) if key not in self._outputs}
         fresh = {}
         if missing:

@@ -15,7 +15,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from shared.errors import InputError
-from shared.records.files import faults_at, parse_json, read_text, replacing
+from shared.records.files import faults_at, read_json, replacing
 
 FORMAT_VERSION = 1
 
@@ -89,7 +89,7 @@ class StagedNetwork(nn.Module):
     def load(cls, model: str | Path, config: Any = None) -> Self:
         """Read a model folder or hub id, into the stored architecture or into `config`."""
         folder = _model_folder(model)
-        description = parse_json(read_text(folder / "config.json"), folder / "config.json")
+        description = read_json(folder / "config.json")
         if description.get("kind") != cls.kind:
             raise InputError(f"{model} holds a model of kind {description.get('kind', 'unknown')}, not {cls.kind}")
         if description["format_version"] > FORMAT_VERSION:

@@ -41,6 +41,18 @@ def faults_at(origin: str | Path) -> Iterator[None]:
         raise InputError("\n".join(faults)) from error
 
 
+@contextmanager
+def expecting(origin: str | Path, layout: str) -> Iterator[None]:
+    """While reading someone else's format: any surprise in its structure becomes an error that names the place."""
+    try:
+        with faults_at(origin):
+            yield
+    except InputError:
+        raise
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{origin} is not {layout}: {type(error).__name__}: {error}") from error
+
+
 def map_reporting_all_faults(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Apply a function to every item, so that one error lists all that needs fixing."""
     results, faults = [], []
@@ -64,6 +76,10 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
         raise InputError(f"{path}:{line}: invalid JSON at column {error.colno}: {error.msg}") from error
 
 
+def read_json(path: Path) -> Any:
+    return parse_json(read_text(path), path)
+
+
 def read_records(path: str | Path, schema: type[AnyRecord]) -> list[AnyRecord]:
     """Validate a file of one record a line, or of one indented record. Image paths come back absolute."""
     path = Path(path)
@@ -76,7 +92,7 @@ def read_records(path: str | Path, schema: type[AnyRecord]) -> list[AnyRecord]:
         line, content = document
         with faults_at(f"{path}:{line}"):
             record = schema.model_validate(parse_json(content, path, line))
-        record._origin = f"{path}:{line}"
+        record.named(f"{path}:{line}")
         if record.image is not None:
             record.image = path.resolve().parent / record.image
         return record

@@ -30,9 +30,13 @@ def _opened(path: Path, origin: str = "") -> Iterator[Image.Image]:
 
 
 def open_image(path: Path) -> Image.Image:
-    """8-bit RGB as a viewer shows it: turned by its EXIF tag, with transparency over white."""
     with _opened(path) as stored:
-        image = ImageOps.exif_transpose(stored)
+        return upright_rgb(stored)
+
+
+def upright_rgb(stored: Image.Image) -> Image.Image:
+    """8-bit RGB as a viewer shows it: turned by its EXIF tag, with transparency over white."""
+    image = ImageOps.exif_transpose(stored)
     if image.mode.startswith("I;16"):
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:
@@ -73,6 +77,12 @@ def save_image(image: Image.Image, path: Path) -> None:
         png_text.add_itxt("XML:com.adobe.xmp", xmp.decode())
     with replacing(path) as scratch:
         image.save(scratch, quality=95, subsampling=0, xmp=xmp, pnginfo=png_text)
+
+
+def save_animation(frames: Sequence[Image.Image], path: Path) -> None:
+    """A GIF that loops every three seconds."""
+    with replacing(path) as scratch:
+        frames[0].save(scratch, save_all=True, append_images=frames[1:], duration=max(3000 // len(frames), 20), loop=0)
 
 
 def output_paths(output: Path, count: int, suffix: str) -> list[Path]:

@@ -1,7 +1,7 @@
 """What the records of both models have in common."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PrivateAttr
 
@@ -28,6 +28,10 @@ class Record(Strict):
     def origin(self) -> str:
         """`file:line`, for messages."""
         return self._origin
+
+    def named(self, origin: str | Path) -> Self:
+        self._origin = str(origin)
+        return self
 
     @property
     def subjects(self) -> list[str]:

@@ -6,12 +6,12 @@ import warnings
 from contextlib import redirect_stdout
 from typing import Any
 
-import torch
 from jsonargparse import set_parsing_settings
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 
 from shared.records.files import write_records
 from shared.training.data import StageData
+from shared.training.hardware import fastest_precision
 from shared.training.module import StageModule
 
 # Lightning's advice where it does not apply: frozen parts are in eval mode on purpose, a CPU run has no cores to spare
@@ -23,16 +23,9 @@ _NEEDLESS_WARNINGS = (
     r"Checkpoint directory .* exists and is not empty",
     r".*not in the checkpoint",
     r".*LeafSpec",
+    r"You have overridden `transfer_batch_to_device`",
+    r"Mismatch dtype between input and weight",
 )
-
-
-def fastest_precision() -> str:
-    """bf16 where the hardware has it. Elsewhere it is emulated, and slower than float32."""
-    if torch.cuda.is_available():
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = torch.cpu._is_avx512_bf16_supported()
-    return "bf16-mixed" if native else "32-true"
 
 
 class StageCLI(LightningCLI):

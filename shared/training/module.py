@@ -15,15 +15,11 @@ from shared.errors import InputError
 from shared.networks.autoencoder import Autoencoder
 from shared.networks.memo import Memo
 from shared.networks.staged import StagedNetwork, Vocabulary
+from shared.training.hardware import tune_for_cpu
 from shared.training.optimizer import OptimizerConfig, build_optimizer, rate_factor
 
 # Named results of a batch. `loss` is a scalar; the others hold one value for each sample, object or token.
 Scores = dict[str, Tensor]
-
-
-def mean_or_zero(values: Tensor) -> Tensor:
-    """A batch with no objects is ordinary input: its mean is 0, and stays in the graph."""
-    return values.sum() / max(values.numel(), 1)
 
 
 def reconstruction_scores(autoencoder: Autoencoder, images: Tensor) -> Scores:
@@ -64,6 +60,17 @@ class StageModule(LightningModule):
 
     def scores(self, batch: Any) -> Scores:
         raise NotImplementedError
+
+    def global_mean(self, values: Tensor) -> Tensor:
+        """The mean over objects or tokens, of which ranks hold different numbers. With none it is 0, and in the graph."""
+        count = values.new_tensor(values.numel())
+        if self.training and torch.distributed.is_initialized():
+            count = self.trainer.strategy.reduce(count, reduce_op="mean")
+        return values.sum() / count.clamp_min(1e-6)
+
+    def setup(self, stage: str) -> None:
+        if self.trainer.strategy.root_device.type == "cpu":
+            tune_for_cpu()
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
         """Only the stacked tensors move. Lightning would walk through every record and caption."""

@@ -50,6 +50,11 @@ class MuonAdamW(torch.optim.AdamW):
     emulate slowly.
     """
 
+    def __init__(self, groups: list[dict[str, Any]]) -> None:
+        super().__init__(groups, betas=(0.9, 0.98), fused=True)
+        # Fused AdamW claims to unscale gradients itself. Muon does not, and the claim makes Lightning refuse to clip.
+        self._step_supports_amp_scaling = False
+
     def step(self, closure: Any = None) -> Any:
         loss = closure() if closure else None
         groups = self.param_groups
@@ -106,7 +111,7 @@ def build_optimizer(network: nn.Module, config: OptimizerConfig, bf16: bool) -> 
         }
         for (scale, is_matrix), weights in groups.items()
     ]
-    return MuonAdamW(settings, betas=(0.9, 0.98), fused=True)
+    return MuonAdamW(settings)
 
 
 def rate_factor(step: int, steps: int, config: OptimizerConfig) -> float:

@@ -4,11 +4,15 @@ import hashlib
 import random
 from collections.abc import Callable, Iterable
 from dataclasses import astuple, dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+import torch
 from filelock import FileLock
 from torch import Tensor
-from tqdm import trange
+from torch.utils.data import DataLoader
+from tqdm import tqdm
 
 from shared.records.files import write_records
 from shared.records.images import to_image
@@ -16,6 +20,8 @@ from shared.records.schema import Record
 
 # (random numbers, a name unique to the scene, image height) -> its pictures (3, H, W) in [-1, 1] with their records
 Draw = Callable[[random.Random, str, int], Iterable[tuple[Tensor, Record]]]
+
+_SCENES_PER_WORKER = 100
 
 
 @dataclass
@@ -45,12 +51,20 @@ def write_world(config: WorldConfig, draw: Draw) -> Path:
         for split in ("train", "val", "test"):
             if (folder / f"{split}.jsonl").exists():
                 continue
-            records = []
-            for number in trange(getattr(config, split), desc=f"Drawing the world ({split})", mininterval=1):
-                name = f"{split}-{number}"
-                for view, (picture, record) in enumerate(draw(random.Random(name), name, config.height)):
-                    record.image = folder / "images" / f"{name}-{view}.png"
-                    to_image(picture).save(record.image, compress_level=1)
-                    records.append(record)
-            write_records(records, folder / f"{split}.jsonl")
+            names: Any = [f"{split}-{number}" for number in range(getattr(config, split))]
+            workers = min(torch.get_num_threads(), len(names) // _SCENES_PER_WORKER)
+            save = partial(_draw_and_save, draw, folder / "images", config.height)
+            batches = DataLoader(names, 16, num_workers=workers, collate_fn=save)
+            drawn = tqdm(batches, f"Drawing the world ({split})", mininterval=1)
+            write_records((record for batch in drawn for record in batch), folder / f"{split}.jsonl")
     return folder
+
+
+def _draw_and_save(draw: Draw, folder: Path, height: int, names: list[str]) -> list[Record]:
+    records = []
+    for name in names:
+        for view, (picture, record) in enumerate(draw(random.Random(name), name, height)):
+            record.image = folder / f"{name}-{view}.png"
+            to_image(picture).save(record.image, compress_level=1)
+            records.append(record)
+    return records

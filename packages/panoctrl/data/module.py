@@ -109,7 +109,7 @@ class PanoCtrlData(StageData):
             return {
                 "origins": f"prompt {item}",
                 "objects": objects,
-                "captions": Grammar(rng, wordings).caption(objects),
+                "captions": Grammar(rng, wordings, undirected_share=0.01).caption(objects),
             }
 
         sample: dict[str, Any] = {"origins": item.origin, "seeds": draw.seed}

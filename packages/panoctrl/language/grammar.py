@@ -81,8 +81,8 @@ def _opposite(sector: str) -> str | None:
 class Grammar:
     """Writes one caption. With `wordings` other than `all`, a fixed sixth of the constructions is set apart."""
 
-    def __init__(self, rng: random.Random, wordings: Wordings = "all") -> None:
-        self.rng, self.wordings = rng, wordings
+    def __init__(self, rng: random.Random, wordings: Wordings = "all", undirected_share: float = 0.0) -> None:
+        self.rng, self.wordings, self.undirected_share = rng, wordings, undirected_share
         self.me, self.my = rng.choice(book.VIEWERS)
 
     def caption(self, objects: Sequence[PanoObject], scene: str = "") -> Caption:
@@ -167,7 +167,8 @@ class Grammar:
     def _single(self, index: int, thing: PanoObject) -> str:
         special = book.CLAUSES_BY_SECTOR.get(thing.bfov.sector)
         chance = self.rng.random()
-        options = special if special and chance < 0.17 else book.UNDIRECTED if chance > 0.99 else book.CLAUSES
+        options = special if special and chance < 0.17 else book.CLAUSES
+        options = book.UNDIRECTED if chance > 1 - self.undirected_share else options
         return self._fill(self._pick(options), **self._slots(thing, index))
 
     def _pair(self, index: int, thing: PanoObject, other_index: int, other: PanoObject) -> str | None:

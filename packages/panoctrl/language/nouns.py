@@ -47,148 +47,25 @@ _ENTRIES = [(entry.split("/"), habit) for habit, entries in _BY_HABIT.items() fo
 HABITS = {names[0]: habit for names, habit in _ENTRIES}
 NAMES = {names[0]: (*names, *SYNONYMS.get(names[0], ())) for names, _ in _ENTRIES}
 
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
 # Things with no category. They teach the parser that any noun with a direction is an object.
-OTHER_NOUNS = tuple(
-    [
-        "aquarium",
-        "anchor",
-        "anvil",
-        "arch",
-        "barrel",
-        "basket",
-        "birdcage",
-        "cactus",
-        "camel",
-        "cannon",
-        "canoe",
-        "carousel",
-        "cart",
-        "chest",
-        "coat rack",
-        "crane",
-        "cradle",
-        "deer",
-        "dinosaur",
-        "dragon",
-        "drum",
-        "easel",
-        "elephant",
-        "forklift",
-        "gazebo",
-        "globe",
-        "grill",
-        "hammock",
-        "harp",
-        "helicopter",
-        "jukebox",
-        "kettle",
-        "kiosk",
-        "ladder",
-        "lantern",
-        "lion",
-        "locker",
-        "mailbox",
-        "mannequin",
-        "obelisk",
-        "organ",
-        "penguin",
-        "podium",
-        "pool table",
-        "printer",
-        "projector",
-        "pumpkin",
-        "pyramid",
-        "robot",
-        "rocket",
-        "safe",
-        "scarecrow",
-        "sewing machine",
-        "sheep",
-        "sled",
-        "slide",
-        "snowman",
-        "spaceship",
-        "surfboard",
-        "swing",
-        "tank",
-        "teddy bear",
-        "telescope",
-        "throne",
-        "toaster",
-        "totem",
-        "tractor",
-        "trampoline",
-        "treadmill",
-        "tripod",
-        "typewriter",
-        "vending machine",
-        "violin",
-        "volcano",
-        "wagon",
-        "well",
-        "wheelbarrow",
-        "workbench",
-        "zebra",
-    ]
-)
-ADJECTIVES = tuple(
-    [
-        "red",
-        "green",
-        "blue",
-        "yellow",
-        "purple",
-        "orange",
-        "white",
-        "black",
-        "grey",
-        "brown",
-        "pink",
-        "golden",
-        "dark",
-        "pale",
-        "bright",
-        "small",
-        "large",
-        "big",
-        "tiny",
-        "huge",
-        "tall",
-        "low",
-        "long",
-        "wide",
-        "narrow",
-        "round",
-        "square",
-        "old",
-        "new",
-        "antique",
-        "modern",
-        "vintage",
-        "rustic",
-        "elegant",
-        "simple",
-        "plain",
-        "comfy",
-        "soft",
-        "heavy",
-        "shiny",
-        "dusty",
-        "broken",
-        "wooden",
-        "metal",
-        "glass",
-        "leather",
-        "velvet",
-        "stone",
-        "marble",
-        "striped",
-        "open",
-        "closed",
-        "single",
-        "lovely",
-    ]
-)
+OTHER_NOUNS = _words("""
+    aquarium anchor anvil arch barrel basket birdcage cactus camel cannon canoe carousel cart chest coat rack crane
+    cradle deer dinosaur dragon drum easel elephant forklift gazebo globe grill hammock harp helicopter jukebox
+    kettle kiosk ladder lantern lion locker mailbox mannequin obelisk organ penguin podium pool table printer
+    projector pumpkin pyramid robot rocket safe scarecrow sewing machine sheep sled slide snowman spaceship
+    surfboard swing tank teddy bear telescope throne toaster totem tractor trampoline treadmill tripod typewriter
+    vending machine violin volcano wagon well wheelbarrow workbench zebra
+""")
+ADJECTIVES = _words("""
+    red green blue yellow purple orange white black grey brown pink golden dark pale bright small large big tiny
+    huge tall low long wide narrow round square old new antique modern vintage rustic elegant simple plain comfy
+    soft heavy shiny dusty broken wooden metal glass leather velvet stone marble striped open closed single lovely
+""")
 
 _IRREGULAR_PLURALS = {"person": "people", "man": "men", "woman": "women", "child": "children", "mouse": "mice"}
 

@@ -1,5 +1,6 @@
 """PanoParse (Eq. 1 and 2): text features to a set of objects on the sphere."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from panoctrl.networks.text import LENGTH_STEP
 from shared.geometry import MAX_SPAN_DEG, SECTORS, AngleBins, lonlat_to_ray, ray_to_lonlat, sector_index
 from shared.geometry.numerics import without_autocast
 from shared.networks.layers import fourier_features, mlp, self_attention_block
@@ -160,9 +162,9 @@ class PanoParse(nn.Module):
 
     def forward(self, features: Tensor, mask: Tensor) -> tuple[Parse, Parse]:
         """Text features (B, M, D) and mask (B, M) -> the parse of the queries, and of each token as a candidate."""
-        longest = int(mask.sum(1).max())
+        longest = math.ceil(int(mask.sum(1).max()) / LENGTH_STEP) * LENGTH_STEP
         features, mask = features[:, :longest], mask[:, :longest]
-        turns = torch.arange(longest, device=features.device)[:, None] / 512
+        turns = torch.arange(mask.shape[1], device=features.device)[:, None] / 512
         tokens = self.project(features) + self.position(fourier_features(turns, 8))
         for neighbours, layer in zip(self.neighbours, self.encoder, strict=True):
             tokens = tokens + neighbours((tokens * mask[..., None]).mT).mT

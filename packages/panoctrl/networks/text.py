@@ -15,6 +15,8 @@ from shared.networks.memo import Memo
 
 _PLAIN_PUNCTUATION = str.maketrans("’‘“”–—−\n\t", "''\"\"---; ")  # noqa: RUF001
 _CHUNK = 16
+# Few distinct lengths mean few kernels to compile.
+LENGTH_STEP = 8
 
 
 @dataclass
@@ -85,7 +87,7 @@ class TextEncoder(nn.Module):
         # Prompts of similar length go together, or padding would be most of the work.
         for start in range(0, len(order), _CHUNK):
             chunk = order[start : start + _CHUNK]
-            states = self.t5(*padded([rows[row] for row in chunk]))[0]
+            states = self.t5(*padded([rows[row] for row in chunk], multiple=LENGTH_STEP // 2))[0]
             features |= {row: state[: len(rows[row])] for row, state in zip(chunk, states, strict=True)}
         return [features[row] for row in range(len(rows))]
 
@@ -103,7 +105,7 @@ class TextEncoder(nn.Module):
         lengths = torch.tensor([len(tokens) for tokens in offsets], device=device)
         if lengths.max() > self.config.max_tokens:
             self.check_length(prompts[int(lengths.argmax())], repr(prompts[int(lengths.argmax())][:60]))
-        features = padded(memo(self._encode_tokens, normalised, device))[0].float()
+        features = padded(memo(self._encode_tokens, normalised, device), multiple=LENGTH_STEP)[0].float()
         mask = torch.arange(features.shape[1], device=device) < lengths[:, None]
         if self.clip:
             pooled = torch.stack(memo(self._encode_pooled, normalised, device)).float()

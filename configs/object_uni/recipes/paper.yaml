@@ -1,0 +1,38 @@
+# The paper's architecture on maintained classes. SD3.5 is gated: accept its licence and run `hf auth login`.
+all_stages:
+  model:
+    network:
+      image_px: 512
+      language:
+        pretrained: Qwen/Qwen3-VL-30B-A3B-Instruct
+        dtype: bfloat16
+        image_px: 672
+        boxes_as_text: true
+        gradient_checkpointing: true
+      anchor:
+        encoder: {pretrained: facebook/dinov2-with-registers-large}
+        crop_px: 518
+        grid: 1
+        cell_width: 1024
+        width: 1024
+      autoencoder: {pretrained: &sd3 stabilityai/stable-diffusion-3.5-medium, subfolder: vae}
+      generator:
+        transformer: {pretrained: *sd3, subfolder: transformer, gradient_checkpointing: true}
+      flow: {pretrained: *sd3, steps: 30, guidance: 7.0}
+    cache_gib: 16
+  data:
+    batch_size: 4
+    num_workers: 4
+stages:
+  understanding:
+    trainer: {max_steps: 8000}
+    model:
+      optimizer: {learning_rate: 5.0e-4, scales: {reader.language: 0.02}}
+  generation:
+    trainer: {max_steps: 20000}
+    model:
+      optimizer: {learning_rate: 1.0e-4, scales: {generator.transformer: 0.2}}
+  novel_views:
+    trainer: {max_steps: 10000}
+    model:
+      optimizer: {learning_rate: 1.0e-4, scales: {generator.transformer: 0.2}}

@@ -1,0 +1,2 @@
+model:
+  stage: novel_views

@@ -1,0 +1,3 @@
+from object_uni.cli import main
+
+main()

@@ -1,0 +1,147 @@
+"""The `object-uni` program."""
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from shared.errors import InputError
+from shared.program import Program
+
+if TYPE_CHECKING:
+    from object_uni.pipeline import ObjectUniPipeline
+    from object_uni.records import SceneRecord
+
+_RECORD_SUFFIXES = (".json", ".jsonl")
+
+
+def _box(text: str) -> tuple[float, ...]:
+    try:
+        x1, y1, x2, y2 = map(float, text.strip("[]() ").replace(",", " ").split())
+    except ValueError:
+        raise ArgumentTypeError(f"{text} is not four numbers x1,y1,x2,y2") from None
+    return x1, y1, x2, y2
+
+
+def _pipeline(arguments: Namespace) -> "ObjectUniPipeline":
+    from object_uni.pipeline import DEFAULT_DETECTOR, ObjectUniPipeline
+
+    detector = getattr(arguments, "detector", None) or DEFAULT_DETECTOR
+    return ObjectUniPipeline.from_pretrained(arguments.model, arguments.device, detector)
+
+
+def _records(path: Path) -> "list[SceneRecord]":
+    from object_uni.records import SceneRecord
+    from shared.records.files import read_records
+
+    records = read_records(path, SceneRecord)
+    if not records:
+        raise InputError(f"{path} holds no record")
+    return records
+
+
+def _understand(arguments: Namespace) -> None:
+    from object_uni.drawing import save_drawings
+    from shared.records.files import write_records
+
+    path = arguments.manifest or arguments.source
+    source: Any = _records(path) if arguments.manifest or path.suffix.lower() in _RECORD_SUFFIXES else path
+    pipeline = _pipeline(arguments)
+    records = (pipeline.estimate if arguments.command == "estimate" else pipeline.describe)(source, arguments.box)
+    if source is path and not records[0].objects:
+        print(f"The detector found nothing in {path}. Give boxes with --box.", file=sys.stderr)
+    write_records(records, arguments.output)
+    if arguments.draw:
+        save_drawings(records, arguments.draw)
+
+
+def _generate(arguments: Namespace) -> None:
+    from shared.records.images import output_paths, save_images
+
+    scenes = _records(arguments.scene)
+    paths = output_paths(arguments.output, len(scenes), ".png")
+    save_images(
+        _pipeline(arguments).generate_lazily(scenes, arguments.seed, arguments.steps, arguments.guidance), paths
+    )
+
+
+def _rotate(arguments: Namespace) -> None:
+    from shared.records.images import check_image_suffix, save_animation, save_image
+
+    angles = arguments.azimuth, arguments.polar, arguments.rotation
+    sampling = arguments.seed, arguments.steps, arguments.guidance
+    if arguments.output.suffix.lower() == ".gif":
+        if angles != (None, None, None):
+            raise InputError("a .gif is a whole turn from the present pose, so it takes no angles")
+        frames = _pipeline(arguments).turntable(arguments.image, arguments.box, arguments.frames, *sampling)
+        save_animation(frames, arguments.output)
+        return
+    if arguments.azimuth is None:
+        raise InputError("give --azimuth, or a .gif as --output for a whole turn")
+    check_image_suffix(arguments.output)
+    save_image(_pipeline(arguments).rotate(arguments.image, arguments.box, *angles, *sampling), arguments.output)
+
+
+def _cnocs(arguments: Namespace) -> None:
+    import numpy as np
+
+    from object_uni.layout import cnocs_map
+    from shared.records.files import replacing
+    from shared.records.images import save_image, to_image
+
+    scenes, suffix = _records(arguments.scene), arguments.output.suffix.lower()
+    if len(scenes) > 1 or suffix not in (".npy", ".png"):
+        raise InputError("cnocs turns one scene into one .npy or .png file")
+    cnocs = cnocs_map(scenes[0])
+    if suffix == ".png":
+        save_image(to_image(cnocs), arguments.output)
+        return
+    with replacing(arguments.output) as scratch, scratch.open("wb") as file:
+        np.save(file, cnocs.permute(1, 2, 0).contiguous().numpy())
+
+
+def _import(arguments: Namespace) -> None:
+    from object_uni.data.importers import IMPORTERS
+    from shared.records.files import write_imported
+
+    write_imported(IMPORTERS[arguments.format](arguments.source, arguments.split, arguments.images), arguments.output)
+
+
+def _add_sources(parser: ArgumentParser) -> None:
+    sources = parser.add_mutually_exclusive_group(required=True)
+    sources.add_argument("source", nargs="?", type=Path, metavar="IMAGE|SCENE.json")
+    sources.add_argument("--manifest", type=Path, help="records, one a line")
+    parser.add_argument(
+        "--box", type=_box, action="append", metavar="X1,Y1,X2,Y2", help="in pixels; once for each object"
+    )
+    parser.add_argument("--detector", help="the hub model that proposes boxes when none is given (default: DETR)")
+    parser.add_argument("--draw", type=Path, metavar="DIR", help="also save each picture with its boxes and axes")
+    parser.add_argument("--output", type=Path, help="default: standard output")
+
+
+def main(argv: list[str] | None = None) -> None:
+    program = Program("object-uni", "object_uni", "Estimate and describe how objects face, draw them, and turn them.")
+    _add_sources(program.command("estimate", _understand, "print each object's orientation", model=True))
+    _add_sources(program.command("describe", _understand, "print spatial text for an image or a scene", model=True))
+
+    generate = program.command("generate", _generate, "make a picture of each scene", model=True)
+    generate.add_argument("scene", type=Path, metavar="SCENE.json")
+    generate.add_argument("--output", type=Path, required=True, help="an image, or a folder for several")
+    program.add_sampling_flags(generate)
+
+    rotate = program.command("rotate", _rotate, "turn one object of a picture", model=True)
+    rotate.add_argument("image", type=Path)
+    rotate.add_argument("--box", type=_box, required=True, metavar="X1,Y1,X2,Y2", help="in pixels")
+    rotate.add_argument("--azimuth", type=float, help="0 faces the camera, and 90 faces image-left")
+    rotate.add_argument("--polar", type=float, help="0 is seen from above, and 90 level (default: as it is)")
+    rotate.add_argument("--rotation", type=float, help="counterclockwise in the image (default: as it is)")
+    rotate.add_argument("--frames", type=int, default=24, help="of a turntable (default: 24)")
+    rotate.add_argument("--output", type=Path, required=True, help="an image, or a .gif for a turntable")
+    program.add_sampling_flags(rotate)
+
+    cnocs = program.command("cnocs", _cnocs, "render a scene's CNOCS map")
+    cnocs.add_argument("scene", type=Path, metavar="SCENE.json")
+    cnocs.add_argument("--output", type=Path, required=True, help=".npy (float32, H×W×3, −1 to 1) or .png")
+
+    program.import_command(_import, ["kitti"])
+    program.run(argv)

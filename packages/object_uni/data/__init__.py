@@ -1,0 +1,1 @@
+"""From datasets and the procedural world to training batches."""

@@ -1,0 +1,169 @@
+"""Photographs and poses as the batches of each stage."""
+
+import random
+import re
+from collections import Counter
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+from PIL import Image
+
+from object_uni.data.invented import invented_layout
+from object_uni.data.views import Shot, View, other_view, shots_of, views_of
+from object_uni.data.world import draw_scene
+from object_uni.language.captions import mirrored_caption
+from object_uni.language.spatial import clauses, heading, spatial_lines
+from object_uni.layout import Layout, framed, require_orientations
+from object_uni.networks.model import Order
+from object_uni.networks.reader import INSTRUCTION, MAX_LINES, Prompt
+from object_uni.pictures import object_crop, to_canvas
+from object_uni.records import Box, SceneRecord
+from shared.geometry import render_cnocs
+from shared.networks.staged import Vocabulary
+from shared.records.categories import UNKNOWN_CATEGORY
+from shared.records.files import map_reporting_all_faults, read_records
+from shared.records.images import image_size, open_image
+from shared.training.data import StageData, random_crop
+from shared.training.stream import Draw
+
+_MAX_WORD_PIECES = 4000
+_CNOCS_SHARE = 0.2
+_CAPTION_DROPOUT = 0.1
+_NEEDS = {
+    "autoencoder": "a caption or a shared instance, so no generator will train",
+    "judge": "the exact labels of the procedural world",
+    "understanding": "an image",
+    "generation": "an image and a caption",
+    "novel_views": "an instance that another record shares",
+}
+
+
+class ObjectUniData(StageData):
+    """Object-Uni's data. The sizes must be the network's, and the configs link them.
+
+    Args:
+        image_px: Of the generator.
+        language_px: Of the picture that the language model sees.
+        anchor_px: Of an object's crop.
+        anchor_context: The margin around it.
+        box_jitter: Beyond the plain and mirrored variants, box edges move by up to this share of the box.
+        turn_deg: And half of those crops turn in the plane by up to this, with their labels.
+        described_share: Of the pictures, how many also train their spatial text. It costs many more tokens.
+        text_only_ratio: Text + Pose → Spatial Text samples for each picture, in the understanding stage.
+        generation_ratio: Text + Pose → Image samples for each novel view, so that the last stage does not forget them.
+    """
+
+    draw_world = staticmethod(draw_scene)
+
+    def __init__(
+        self,
+        image_px: int = 512,
+        language_px: int = 512,
+        anchor_px: int = 224,
+        anchor_context: float = 0.0,
+        box_jitter: float = 0.08,
+        turn_deg: float = 15.0,
+        described_share: float = 1.0,
+        text_only_ratio: float = 0.5,
+        generation_ratio: float = 1.0,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.image_px, self.language_px = image_px, language_px
+        self.anchor_px, self.anchor_context = anchor_px, anchor_context
+        self.box_jitter, self.turn_deg, self.described_share = box_jitter, turn_deg, described_share
+        self.text_only_ratio, self.generation_ratio = text_only_ratio, generation_ratio
+
+    def read(self, manifest: Path) -> list[SceneRecord]:
+        def check(record: SceneRecord) -> SceneRecord:
+            return framed(require_orientations(record), image_size(record))
+
+        return map_reporting_all_faults(check, read_records(manifest, SceneRecord))
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:  # type: ignore[override]
+        records = self.splits.train
+        categories = sorted({UNKNOWN_CATEGORY} | {thing.category for record in records for thing in record.objects})
+        words = Counter(word for record in records for word in re.findall(r"\w+", record.caption or ""))
+        pieces = {f" {word}" for word, _ in words.most_common(_MAX_WORD_PIECES)} | {f" {name}" for name in categories}
+        pieces |= {heading(row, "").removesuffix(" ()") for row in range(MAX_LINES)}
+        pieces |= {f" ({name})" for name in categories} | {*clauses(), INSTRUCTION, "user\n", "assistant\n"}
+        return {"categories": categories, "pieces": sorted(pieces)}
+
+    @property
+    def needs(self) -> str:
+        return _NEEDS[self.stage]
+
+    def usable(self, records: list[SceneRecord]) -> list[Any]:
+        training = records is self.splits.train
+        shots = shots_of(records)
+        captioned, views = [shot for shot in shots if shot.record.caption], views_of(shots)
+        if self.stage == "understanding":
+            return [*shots, *range(round(training * self.text_only_ratio * len(shots)))]
+        if self.stage == "generation":
+            return captioned
+        if self.stage == "novel_views":
+            return [*views, *captioned[: round(training * self.generation_ratio * len(views))]]
+        if self.stage == "judge":
+            return [] if self.manifests else shots
+        return shots if captioned or views or not training else []
+
+    def sample(self, item: Shot | View | int, draw: Draw) -> dict[str, Any]:
+        rng = random.Random(draw.seed)
+        if isinstance(item, int):
+            layout = invented_layout(rng, self.vocabulary["categories"], MAX_LINES)
+            caption = rng.choice(self.splits.train).caption if rng.random() < 0.5 else ""
+            prompt = Prompt(caption or "", layout=layout, lines=spatial_lines(layout))
+            return {"origins": f"layout {item}", "prompts": prompt, "categories": [], "angles_deg": torch.zeros(0, 3)}
+
+        mirror = draw.variant % 2 == 1
+        record, layout = item.shot if isinstance(item, View) else item
+        layout = layout.mirrored() if mirror else layout
+        image = open_image(record.image_path())
+        if self.stage == "understanding":
+            return {"origins": record.origin} | self._to_understand(record, layout, image, draw)
+        sample = {"origins": record.origin, "seeds": draw.seed, "pixels": to_canvas(image, self.image_px, mirror)}
+        if self.stage == "judge":
+            return sample | {"layouts": layout}
+        if self.stage == "autoencoder":
+            if rng.random() < _CNOCS_SHARE:
+                cuboids = layout.location, layout.size, layout.angles_deg
+                cnocs, _ = render_cnocs(*cuboids, layout.intrinsics * self.image_px, self.image_px, self.image_px)
+                sample["pixels"] = ((cnocs + 1) * 127.5).round().byte()
+            return sample | {"pixels": random_crop(sample["pixels"], self.crop_px, draw.seed)}  # type: ignore[arg-type]
+        if isinstance(item, View):
+            return sample | {"orders": self._novel_view(layout.take([item.row]), other_view(item, rng), mirror)}
+        caption = "" if rng.random() < _CAPTION_DROPOUT else record.caption or ""
+        caption = mirrored_caption(caption) if mirror else caption
+        return sample | {"orders": Order(Prompt(caption, layout=layout, lines=spatial_lines(layout)[:MAX_LINES]))}
+
+    def _novel_view(self, target: Layout, source: View, mirror: bool) -> Order:
+        image, before = open_image(source.shot.record.image_path()), source.shot.layout.take([source.row])
+        prompt = Prompt(picture=to_canvas(image, self.language_px, mirror), layout=target, lines=spatial_lines(target))
+        return Order(prompt, to_canvas(image, self.image_px, mirror), before.mirrored() if mirror else before)
+
+    def _to_understand(self, record: SceneRecord, layout: Layout, image: Image.Image, draw: Draw) -> dict[str, Any]:
+        fixed, fresh = draw.rng(), random.Random(draw.seed)
+        mirror, augmented = draw.variant % 2 == 1, draw.variant > 1
+        crops, angles_deg = [], layout.angles_deg.clone()
+        for row, thing in enumerate(record.objects):
+            assert thing.box is not None
+            box = _jittered(thing.box, self.box_jitter * augmented, fixed)
+            turn_deg = augmented * fixed.choice([0, fixed.uniform(-self.turn_deg, self.turn_deg)])
+            crops.append(object_crop(image, box, self.anchor_px, self.anchor_context, mirror, turn_deg))
+            angles_deg[row, 2] = (angles_deg[row, 2] + turn_deg) % 360
+        order = fresh.sample(range(len(layout)), len(layout))
+        layout = layout.take(order)
+        picture = to_canvas(image, self.language_px, mirror)
+        prompt = Prompt(picture=picture, boxes=layout.boxes, crops=[crops[row] for row in order])
+        if fresh.random() < self.described_share:
+            prompt.layout, prompt.lines = layout, spatial_lines(layout)[:MAX_LINES]
+        return {"prompts": prompt, "categories": layout.categories, "angles_deg": angles_deg[order]}
+
+
+def _jittered(box: Box, share: float, rng: random.Random) -> Box:
+    extents = (box[2] - box[0], box[3] - box[1]) * 2
+    x1, y1, x2, y2 = (edge + extent * rng.uniform(-share, share) for edge, extent in zip(box, extents, strict=True))
+    return x1, y1, x2, y2

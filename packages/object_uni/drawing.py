@@ -1,0 +1,43 @@
+"""Boxes and axes drawn on pictures."""
+
+from collections import Counter
+from pathlib import Path
+
+import torch
+from PIL import Image, ImageDraw
+
+from object_uni.records import SceneRecord
+from shared.geometry import angles_to_matrix
+from shared.records.images import open_image, save_image
+
+_AXIS_COLOURS = ("#ff2020", "#20d020", "#3070ff")  # front, left, up, as in CNOCS
+_MIN_CONFIDENCE = 0.3
+
+
+def draw_poses(image: Image.Image, record: SceneRecord) -> Image.Image:
+    """A copy with a framed record's boxes, names and axes. An object with no clear front gets only its up axis."""
+    drawn = image.copy()
+    pen = ImageDraw.Draw(drawn)
+    scale, line_px = image.width / record.size_px[0], max(1, round(max(image.size) / 400))
+    for thing in record.objects:
+        x1, y1, x2, y2 = (edge * scale for edge in thing.box or ())
+        pen.rectangle((x1, y1, x2, y2), outline="white", width=line_px)
+        if thing.orientation:
+            x, y, length = (x1 + x2) / 2, (y1 + y2) / 2, 0.45 * max(x2 - x1, y2 - y1)
+            axes = zip(angles_to_matrix(torch.tensor(thing.angles_deg())).T.tolist(), _AXIS_COLOURS, strict=True)
+            shown = list(axes)[2 if thing.confidence is not None and thing.confidence < _MIN_CONFIDENCE else 0 :]
+            for (right, down, _), colour in sorted(shown, key=lambda axis: -axis[0][2]):
+                for fill, width in (("black", 2 * line_px + 2), (colour, 2 * line_px)):
+                    pen.line((x, y, x + length * right, y + length * down), fill, width)
+        pen.text((x1 + 2, y1), thing.category, "white", stroke_width=1, stroke_fill="black", font_size=10 * line_px)
+    return drawn
+
+
+def save_drawings(records: list[SceneRecord], folder: Path) -> None:
+    """`photo.jpg` is drawn to `photo.poses.jpg`, so no folder can lose an original. A name that repeats is numbered."""
+    seen: Counter[str] = Counter()
+    for record in records:
+        path = record.image_path()
+        seen[path.stem.casefold()] += 1
+        number = f"-{count}" if (count := seen[path.stem.casefold()]) > 1 else ""
+        save_image(draw_poses(open_image(path), record), folder / f"{path.stem}.poses{number}.jpg")

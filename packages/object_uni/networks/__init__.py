@@ -1,0 +1,1 @@
+"""The language model, PoseAnchor and the generator, as plain modules."""

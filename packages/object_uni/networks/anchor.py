@@ -1,0 +1,144 @@
+"""PoseAnchor (Eq. 1): an object's crop as a token, and the heads that read its orientation."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import torch
+from einops import rearrange
+from torch import Tensor, nn
+from torch.nn import functional as F
+from transformers import AutoModel
+
+from shared.errors import InputError
+from shared.geometry import AngleBins
+from shared.networks.backbones import Backbone, load_pretrained
+from shared.networks.memo import Memo
+
+# Azimuth, polar and rotation.
+POSE_BINS = (AngleBins(360), AngleBins(180, 0, 180, circular=False), AngleBins(360))
+_DECODING_WINDOW_DEG = 40.0
+_CONFIDENCE_WINDOW_DEG = 30.0
+_IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_CHUNK = 32
+
+
+@dataclass
+class AnchorConfig:
+    """How an object's crop becomes its anchor. The paper's form is `grid: 1, context: 0, tuned_blocks: 0`.
+
+    Args:
+        encoder: A DINOv2, with or without registers.
+        crop_px: Side of the crop: a multiple of the encoder's patch size.
+        context: Margin around the box, as a share of its longer side.
+        grid: The patches are averaged to `grid` × `grid` cells. Where a part lies tells which way an object faces.
+        cell_width: Each cell is narrowed to this before the cells are joined.
+        width: Of the projection and the heads.
+        tuned_blocks: How many of the encoder's last blocks train.
+        dropout: In the projection.
+        mirror_average: When estimating, also look at the mirrored picture and average the two answers.
+    """
+
+    encoder: Backbone = field(default_factory=Backbone)
+    crop_px: int = 224
+    context: float = 0.0
+    grid: int = 4
+    cell_width: int = 64
+    width: int = 512
+    tuned_blocks: int = 0
+    dropout: float = 0.1
+    mirror_average: bool = False
+
+
+class PoseLogits(NamedTuple):
+    """For N objects."""
+
+    azimuth: Tensor  # (N, 360)
+    polar: Tensor  # (N, 180)
+    rotation: Tensor  # (N, 360)
+    category: Tensor  # (N, categories)
+
+    def angles_deg(self) -> Tensor:
+        """(N, 3), finer than a bin."""
+        decoded = [bins.decode(logits, _DECODING_WINDOW_DEG) for bins, logits in zip(POSE_BINS, self, strict=False)]
+        return torch.stack(decoded, -1)
+
+    def confidence(self) -> Tensor:
+        """(N,) the chance that the azimuth is within 30° of the answer. A blind guess has 1/6."""
+        near = POSE_BINS[0].centre_distances_deg(self.angles_deg()[:, 0]).abs() <= _CONFIDENCE_WINDOW_DEG
+        return (self.azimuth.softmax(-1) * near).sum(-1).clamp(0, 1)
+
+    def with_mirror_image(self, mirror: "PoseLogits") -> "PoseLogits":
+        """The mean of these distributions and of those for the same objects in the mirrored picture."""
+        undone = mirror._replace(
+            azimuth=mirror.azimuth.flip(-1).roll(1, -1), rotation=mirror.rotation.flip(-1).roll(1, -1)
+        )
+        return PoseLogits(*((a.log_softmax(-1) + b.log_softmax(-1)) / 2 for a, b in zip(self, undone, strict=True)))
+
+
+class PoseHeads(nn.Module):
+    def __init__(self, width: int, categories: int) -> None:
+        super().__init__()
+        self.sizes = [*(bins.count for bins in POSE_BINS), categories]
+        self.layers = nn.Sequential(nn.GELU(), nn.Linear(width, width), nn.GELU(), nn.Linear(width, sum(self.sizes)))
+
+    def forward(self, features: Tensor) -> PoseLogits:
+        return PoseLogits(*self.layers(features).float().split(self.sizes, -1))
+
+
+class PoseAnchor(nn.Module):
+    def __init__(self, config: AnchorConfig, language_width: int, categories: int) -> None:
+        super().__init__()
+        self.config = config
+        self.encoder: Any = load_pretrained(AutoModel, config.encoder)
+        settings = self.encoder.config
+        self.patches, spare_px = divmod(config.crop_px, settings.patch_size)
+        if spare_px or not self.patches:
+            raise InputError(f"anchor.crop_px must be a multiple of {settings.patch_size}, not {config.crop_px}")
+        if not 0 <= config.tuned_blocks <= settings.num_hidden_layers:
+            raise InputError(f"anchor.tuned_blocks must be from 0 to {settings.num_hidden_layers}")
+        self.frozen_blocks = settings.num_hidden_layers - config.tuned_blocks
+        self.project = nn.Sequential(
+            nn.LayerNorm(settings.hidden_size),
+            nn.Dropout(config.dropout),
+            nn.Linear(settings.hidden_size, config.cell_width),
+            nn.GELU(),
+            nn.Flatten(),
+            nn.Linear(config.grid**2 * config.cell_width, config.width),
+        )
+        self.to_language = nn.Sequential(nn.GELU(), nn.Linear(config.width, language_width))
+        self.from_language = nn.Sequential(nn.LayerNorm(language_width), nn.Linear(language_width, config.width))
+        nn.init.zeros_(self.from_language[1].weight)  # type: ignore[arg-type]
+        self.heads = PoseHeads(config.width, categories)
+
+    def adaptable_parameters(self) -> list[nn.Parameter]:
+        own = [weight for name, weight in self.named_parameters() if not name.startswith("encoder.")]
+        return own + list(self.encoder.encoder.layer[self.frozen_blocks :].parameters())
+
+    def _cells(self, tokens: Tensor) -> Tensor:
+        patches = self.encoder.layernorm(tokens[:, -(self.patches**2) :])
+        cells = F.adaptive_avg_pool2d(rearrange(patches, "n (h w) d -> n d h w", h=self.patches), self.config.grid)
+        return rearrange(cells, "n d h w -> n (h w) d")
+
+    def _frozen_part(self, crops: Tensor) -> Tensor:
+        mean, std = (torch.tensor(part, device=crops.device)[:, None, None] for part in (_IMAGENET_MEAN, _IMAGENET_STD))
+        outputs = []
+        for chunk in crops.split(_CHUNK):
+            tokens = self.encoder.embeddings((chunk / 255 - mean) / std)
+            for block in self.encoder.encoder.layer[: self.frozen_blocks]:
+                tokens = block(tokens)
+            outputs.append(tokens if self.config.tuned_blocks else self._cells(tokens))
+        # Under mixed precision they are no finer than bf16, which halves the cache.
+        return torch.cat(outputs).to(torch.bfloat16 if torch.is_autocast_enabled(crops.device.type) else torch.float32)
+
+    def features(self, crops: Tensor, memo: Memo) -> Tensor:
+        """(N, 3, S, S) uint8 -> (N, width)."""
+        if not len(crops):
+            return self.from_language[1].weight.new_zeros(0, self.config.width)  # type: ignore[operator]
+        tokens = torch.stack(memo(self._frozen_part, crops, crops.device)).float()
+        for block in self.encoder.encoder.layer[self.frozen_blocks :]:
+            tokens = block(tokens)
+        return self.project(self._cells(tokens) if self.config.tuned_blocks else tokens)
+
+    def forward(self, features: Tensor, hidden: Tensor) -> PoseLogits:
+        """The heads read the anchor's hidden state (N, language width), and the crop's features as a shortcut."""
+        return self.heads(features + self.from_language(hidden))

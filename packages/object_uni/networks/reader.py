@@ -1,0 +1,161 @@
+"""The understanding side: one sequence format for all four tasks.
+
+    user: [picture] caption, instruction, then [box] [anchor] for each object to estimate
+    assistant: for each object, its heading, [pose], and its line of spatial text
+
+The poses are the given ones, or those just estimated from the anchors, so the words follow from the angles.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from object_uni.language.spatial import heading
+from object_uni.layout import Layout
+from object_uni.networks.anchor import AnchorConfig, PoseAnchor, PoseLogits
+from object_uni.networks.language_model import LanguageConfig, LanguageModel, Past
+from object_uni.networks.pose_features import (
+    BOX_FEATURES,
+    POSE_FEATURES,
+    STEP_FEATURES,
+    box_features,
+    pose_features,
+    step_features,
+)
+from object_uni.networks.tokens import Answer, Row, Slot, Tokens
+from shared.networks.layers import mlp
+from shared.networks.memo import Memo
+
+INSTRUCTION = " Describe each object's pose."
+# The most lines in one answer. Longer scenes are described in overlapping parts.
+MAX_LINES = 4
+_MAX_LINE_TOKENS = 96
+
+
+@dataclass
+class Prompt:
+    caption: str = ""
+    picture: Tensor | None = None  # (3, S, S) uint8
+    boxes: Tensor = field(default_factory=lambda: torch.zeros(0, 4))  # (N, 4) of the objects to estimate
+    crops: list[Tensor] = field(default_factory=list)  # N × (3, s, s) uint8
+    layout: Layout | None = None  # the objects to describe
+    lines: list[str] = field(default_factory=list)  # the answer so far
+
+
+class Reading(NamedTuple):
+    poses: PoseLogits  # for all the prompts' boxes in order
+    token_logits: Tensor  # (answer tokens, vocabulary)
+    token_ids: Tensor  # (answer tokens,)
+
+
+class Reader(nn.Module):
+    def __init__(self, language: LanguageConfig, anchor: AnchorConfig, pieces: list[str], categories: int) -> None:
+        super().__init__()
+        self.language = LanguageModel(language, pieces)
+        width = self.language.width
+        self.anchor = PoseAnchor(anchor, width, categories)
+        self.box = mlp(BOX_FEATURES, 256, width)
+        self.pose = mlp(POSE_FEATURES + STEP_FEATURES, 256, width)
+
+    def adaptable_parameters(self) -> list[nn.Parameter]:
+        own = [*self.box.parameters(), *self.pose.parameters()]
+        return [*self.language.adaptable_parameters(), *self.anchor.adaptable_parameters(), *own]
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.box.parameters()).device
+
+    def _row(self, prompt: Prompt) -> Row:
+        family = self.language.family
+        row = [*family.user, *(self.language.image_row() if prompt.picture is not None else [])]
+        row += [f" {prompt.caption}"] * bool(prompt.caption) + [INSTRUCTION]
+        for box in prompt.boxes.tolist():
+            spelled = [f" {[round(1000 * edge) for edge in box]}"] if self.language.config.boxes_as_text else []
+            row += [*spelled, Slot.BOX, Slot.ANCHOR]
+        if prompt.layout is not None:
+            row += family.assistant
+            for number, line in enumerate(prompt.lines):
+                row += [heading(number, prompt.layout.categories[number]), Slot.POSE, Answer(f"{line}\n")]
+        return row
+
+    def _pose_tokens(self, layouts: Sequence[Layout | None], rows: Sequence[slice]) -> Tensor:
+        features = [
+            torch.cat([pose_features(layout), step_features(layout)], 1)[chosen]
+            for layout, chosen in zip(layouts, rows, strict=True)
+            if layout is not None
+        ]
+        return self.pose(torch.cat([torch.zeros(0, POSE_FEATURES + STEP_FEATURES), *features]).to(self.device))
+
+    def _run(self, prompts: Sequence[Prompt], memo: Memo, past: Past | None) -> tuple[Tokens, Tensor, Tensor]:
+        device = self.device
+        tokens = self.language.spell([self._row(prompt) for prompt in prompts], device)
+        pictures = [prompt.picture for prompt in prompts if prompt.picture is not None]
+        crops = [crop for prompt in prompts for crop in prompt.crops]
+        features = self.anchor.features(torch.stack(crops).to(device) if crops else torch.zeros(0), memo)
+        fills = {
+            Slot.BOX: self.box(box_features(torch.cat([prompt.boxes for prompt in prompts]).to(device))),
+            Slot.ANCHOR: self.anchor.to_language(features),
+            Slot.POSE: self._pose_tokens([p.layout for p in prompts], [slice(len(p.lines)) for p in prompts]),
+        }
+        images = self.language.see(torch.stack(pictures).to(device), memo) if pictures else None
+        return tokens, self.language(tokens, fills, images, past), features
+
+    def forward(self, prompts: Sequence[Prompt], memo: Memo | None = None) -> Reading:
+        tokens, hidden, features = self._run(prompts, memo or Memo(), None)
+        answer = tokens.slots[:, 1:] == Slot.ANSWER
+        poses = self.anchor(features, hidden[tokens.slots == Slot.ANCHOR])
+        return Reading(poses, self.language.logits(hidden[:, :-1][answer]), tokens.ids[:, 1:][answer])
+
+    @torch.no_grad()
+    def read(self, prompts: Sequence[Prompt], memo: Memo | None = None) -> Past:
+        past = self.language.new_past(len(prompts), self.device)
+        self._run(prompts, memo or Memo(), past)
+        return past
+
+    def query(self, past: Past, queries: Tensor) -> Tensor:
+        """Hidden states (B, Q, width) of queries (Q, width) that follow what has been read. Only they need gradients."""
+        tokens = self.language.spell([[Slot.QUERY] * len(queries)] * len(past.mask), self.device)
+        return self.language(tokens, {Slot.QUERY: queries.repeat(len(past.mask), 1)}, past=past)
+
+    @torch.no_grad()
+    def write(self, prompts: Sequence[Prompt]) -> list[list[str]]:
+        """The model's own line for each object of each prompt's layout, by greedy decoding."""
+        past = self.read(prompts)
+        names = [prompt.layout.categories if prompt.layout is not None else [] for prompt in prompts]
+        answers: list[list[str]] = [[] for _ in prompts]
+        for number in range(max(map(len, names))):
+            rows: list[Row] = [[heading(number, row[number]), Slot.POSE] if number < len(row) else [] for row in names]
+            poses = self._pose_tokens([p.layout for p in prompts], [slice(number, number + 1)] * len(prompts))
+            lines = self._finish_lines(self.language.spell(rows, self.device), poses, past)
+            for answer, row, line in zip(answers, rows, lines, strict=True):
+                answer += [line] * bool(row)
+        return answers
+
+    def _finish_lines(self, tokens: Tokens, poses: Tensor, past: Past) -> list[str]:
+        language = self.language
+        lengths = (tokens.slots != Slot.PADDING).sum(1)
+        hidden = language(tokens, {Slot.POSE: poses}, past=past)[torch.arange(len(lengths)), lengths - 1]
+        writing = (lengths > 0).tolist()
+        written: list[list[int]] = [[] for _ in writing]
+        for _ in range(_MAX_LINE_TOKENS):
+            ids = language.logits(hidden).argmax(-1)
+            slots = torch.tensor(writing, device=ids.device) * Slot.TEXT.value
+            hidden = language(Tokens(ids[:, None], slots[:, None]), {}, past=past)[:, 0]
+            for row, token in enumerate(ids.tolist()):
+                if writing[row]:
+                    written[row].append(token)
+                    writing[row] = "\n" not in language.spell.text([token])
+            if not any(writing):
+                break
+        return [language.spell.text(ids).partition("\n")[0] for ids in written]
+
+    @torch.no_grad()
+    def name_features(self, names: Sequence[str]) -> Tensor:
+        """(N, width) the mean embedding of each name's tokens."""
+        tokens = self.language.spell([[f" {name}"] for name in names] or [[]], self.device)
+        real = (tokens.slots != Slot.PADDING)[..., None]
+        embeddings = nn.functional.layer_norm(self.language.embed(tokens.ids).float(), (self.language.width,))
+        return ((embeddings * real).sum(1) / real.sum(1).clamp_min(1))[: len(names)]

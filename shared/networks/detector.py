@@ -1,0 +1,90 @@
+"""Object detectors from the hub, with fixed classes (DETR) or prompted by name (Grounding DINO, OWL)."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import torch
+from PIL import Image
+from transformers import AutoConfig, AutoModelForObjectDetection, AutoModelForZeroShotObjectDetection, AutoProcessor
+
+from shared.errors import InputError
+from shared.networks.backbones import explaining_failure_to_load
+from shared.networks.staged import default_device
+from shared.records.categories import canonical_category
+
+_MAX_SIDE_PX = 1333
+_NAMES_PER_PROMPT = 48  # Grounding DINO reads 256 tokens
+
+
+class Detection(NamedTuple):
+    category: str
+    box: tuple[float, float, float, float]  # x1, y1, x2, y2 in pixels
+    score: float
+
+
+class Detector(Protocol):
+    def detect(self, image: Image.Image, categories: Sequence[str]) -> list[Detection]:
+        """`categories` are what to look for. A detector with fixed classes may report others too."""
+
+
+class HubDetector:
+    def __init__(
+        self, name: str, device: Any = None, threshold: float | None = None, short_side_px: int | None = None
+    ) -> None:
+        with explaining_failure_to_load(name):
+            config = AutoConfig.from_pretrained(name)
+            self.prompted = type(config) in AutoModelForZeroShotObjectDetection._model_mapping
+            if not self.prompted and type(config) not in AutoModelForObjectDetection._model_mapping:
+                raise InputError(f"{name} is a {config.model_type}, which is not an object detector")
+            model_class = AutoModelForZeroShotObjectDetection if self.prompted else AutoModelForObjectDetection
+            self.model = model_class.from_pretrained(name).to(device or default_device())
+            self.processor = AutoProcessor.from_pretrained(name)
+        # Prompted detectors give lower scores.
+        self.threshold = (0.35 if self.prompted else 0.8) if threshold is None else threshold
+        self.options = {"size": {"shortest_edge": short_side_px, "longest_edge": _MAX_SIDE_PX}} if short_side_px else {}
+
+    @torch.no_grad()
+    def detect(self, image: Image.Image, categories: Sequence[str]) -> list[Detection]:
+        """The most confident first."""
+        small = image.reduce(max(1, max(image.size) // _MAX_SIDE_PX))
+        if self.prompted:
+            groups = [
+                categories[start : start + _NAMES_PER_PROMPT] for start in range(0, len(categories), _NAMES_PER_PROMPT)
+            ]
+            found = [item for group in groups for item in self._prompted(small, group)]
+        else:
+            outputs = self.model(
+                **self.processor(images=small, return_tensors="pt", **self.options).to(self.model.device)
+            )
+            (result,) = self.processor.post_process_object_detection(outputs, threshold=self.threshold)
+            names = [self.model.config.id2label[label] for label in result["labels"].tolist()]
+            found = list(zip(names, result["boxes"].tolist(), result["scores"].tolist(), strict=True))
+        detections = []
+        for name, box, score in sorted(found, key=lambda item: -item[2]):
+            x1, y1, x2, y2 = (min(max(edge, 0), 1) * side for edge, side in zip(box, image.size * 2, strict=True))
+            if x2 - x1 >= 2 and y2 - y1 >= 2 and name != "N/A":
+                detections.append(Detection(canonical_category(name), (x1, y1, x2, y2), score))
+        return detections
+
+    def _prompted(self, image: Image.Image, categories: Sequence[str]) -> list[tuple[str, list[float], float]]:
+        inputs = self.processor(images=image, text=[list(categories)], return_tensors="pt", **self.options)
+        outputs = self.model(**inputs.to(self.model.device))
+        chances = outputs.logits[0].sigmoid()
+        if "grounding" in self.model.config.model_type:
+            chances = chances_by_name(chances, inputs.input_ids[0], self.processor.tokenizer.convert_tokens_to_ids("."))
+        scores, labels = chances[:, : len(categories)].max(1)
+        centres, sizes = outputs.pred_boxes[0].chunk(2, 1)
+        boxes = torch.cat([centres - sizes / 2, centres + sizes / 2], 1)
+        kept = (scores > self.threshold).nonzero()[:, 0].tolist()
+        return [(categories[labels[row]], boxes[row].tolist(), scores[row].item()) for row in kept]
+
+
+def chances_by_name(by_token: torch.Tensor, ids: torch.Tensor, full_stop: int) -> torch.Tensor:
+    """Grounding DINO scores (boxes, tokens) of `[CLS] name . name . [SEP]` -> (boxes, names) by each name's best token.
+
+    The stock post-processing joins whichever tokens pass a threshold, which gives names such as "sofa chair".
+    """
+    stops = ids == full_stop
+    name = stops.cumsum(0).masked_fill(stops, -1)
+    name[0] = -1
+    return torch.stack([by_token[:, : len(ids)][:, name == index].amax(1) for index in range(int(stops.sum()))], 1)

@@ -1,0 +1,45 @@
+"""Making the most of the machine that trains."""
+
+import ctypes
+import os
+import platform
+import warnings
+from functools import cache
+from typing import Any
+
+import torch
+from torch import Tensor
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def fastest_precision() -> str:
+    """bf16 where the hardware has it. Elsewhere it is emulated, and slower than float32."""
+    if torch.cuda.is_available():
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
+    return "bf16-mixed" if native else "32-true"
+
+
+def _attention_in_float32(*arguments: Any, **options: Any) -> Tensor:
+    upcast = (part.float() if isinstance(part, Tensor) and part.is_floating_point() else part for part in arguments)
+    with torch.autocast("cpu", enabled=False):
+        return torch.nn.functional.scaled_dot_product_attention(*upcast, **options)
+
+
+@cache
+def tune_for_cpu() -> torch.library.Library:
+    """Settings for the whole process. The cache keeps the returned registration alive."""
+    # glibc hands every freed activation back to the kernel, and each step then pays to fault the pages in again.
+    if platform.libc_ver()[0] == "glibc":
+        for setting in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(setting, 1 << 30)
+    # oneDNN compiles a bf16 kernel for every shape, and by default remembers too few for prompts of many lengths.
+    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(variable, "8192")
+    # The CPU's attention kernel is slower in bf16 than in float32, so autocast should leave it alone.
+    library = torch.library.Library("aten", "IMPL")
+    with warnings.catch_warnings(action="ignore"):
+        library.impl("scaled_dot_product_attention", _attention_in_float32, "AutocastCPU", allow_override=True)
+    return library
