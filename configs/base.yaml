@@ -15,11 +15,8 @@ trainer:
   inference_mode: false
   callbacks:
     - class_path: shared.training.progress.StageProgressBar
-    - class_path: lightning.pytorch.callbacks.ModelCheckpoint
-      init_args:
-        dirpath: ${trainer.default_root_dir}
-        filename: last
-        every_n_train_steps: 200
-        enable_version_counter: false
+    - class_path: shared.training.checkpoints.StageCheckpoint
+  plugins:
+    - class_path: shared.training.checkpoints.AtomicCheckpointIO
 data:
   seed: ${seed_everything}

@@ -2,10 +2,13 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Callable
+from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from shared.errors import InputError
 
@@ -25,6 +28,27 @@ def seed_number(text: str) -> int:
     return int(text)
 
 
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def share(text: str) -> float:
+    if not 0 <= float(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 0 and below 1")
+    return float(text)
+
+
+def model_or_none(text: str) -> str | None:
+    return None if text.casefold() == "none" else text
+
+
+def settings_from(arguments: argparse.Namespace, settings_class: Any) -> Any:
+    """A dataclass filled from the flags that are named after its fields."""
+    return settings_class(**{field.name: getattr(arguments, field.name) for field in fields(settings_class)})
+
+
 class Program:
     def __init__(self, name: str, package: str, description: str) -> None:
         self.package = package
@@ -35,14 +59,20 @@ class Program:
         train.add_argument("--recipe", default="demo", help="demo, small, paper or a YAML file (default: demo)")
         train.add_argument("--data", nargs="+", action="extend", default=[], help="manifests or their folders")
         train.add_argument("--run", type=Path, help=f"the run's folder (default: runs/{package}/RECIPE)")
+        train.add_argument("--strategy", choices=["ddp", "fsdp"], help="train on every device (default: on one)")
         for command, summary in _LIGHTNING_COMMANDS.items():
             self._commands.add_parser(command, help=summary)
 
-    def command(self, name: str, handler: Handler, summary: str, *, model: bool = False) -> argparse.ArgumentParser:
+    def command(
+        self, name: str, handler: Handler, summary: str, *, model: bool = False, device: bool = False
+    ) -> argparse.ArgumentParser:
         parser = self._commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         parser.set_defaults(handler=handler)
+        # Or a box that starts left of the image, -5,0,9,9, would be taken for a flag.
+        parser._negative_number_matcher = re.compile(r"-\.?\d")
         if model:
             parser.add_argument("--model", required=True, help="a run's model/ folder, or a hub id")
+        if model or device:
             parser.add_argument("--device", help="default: cuda if there is one, else cpu")
         return parser
 
@@ -55,6 +85,23 @@ class Program:
         parser.add_argument("--output", type=Path, help="default: standard output")
         return parser
 
+    def build_command(self, handler: Handler, summary: str, device: bool = False) -> argparse.ArgumentParser:
+        parser = self.command("build", handler, summary, device=device)
+        parser.add_argument("manifests", nargs="+", type=Path, help="or their folders; test* and val* stay held out")
+        parser.add_argument("--output", type=Path, required=True, help="a folder for the manifests and their card")
+        parser.add_argument(
+            "--test-share", type=share, default=0.1, help="of a source with no test part (default: 0.1)"
+        )
+        parser.add_argument("--seed", type=seed_number, default=0, help="of the split and of every choice")
+        return parser
+
+    @staticmethod
+    def add_captioner_flag(parser: argparse.ArgumentParser) -> None:
+        default = "Qwen/Qwen3-VL-4B-Instruct"
+        parser.add_argument(
+            "--captioner", type=model_or_none, default=default, help=f"a hub model, or none (default: {default})"
+        )
+
     @staticmethod
     def add_sampling_flags(parser: argparse.ArgumentParser) -> None:
         parser.add_argument("--seed", type=seed_number, help="another seed gives another picture")
@@ -62,14 +109,17 @@ class Program:
         parser.add_argument("--guidance", type=float, help="classifier-free guidance (default: the model's)")
 
     def _train(self, arguments: argparse.Namespace) -> None:
+        from shared.training.recipe import CONFIGS
         from shared.training.run import train
 
         project = import_module(f"{self.package}.project").PROJECT
-        train(project, arguments.recipe, arguments.data, arguments.run, arguments.overrides)
+        strategy = ["--config", str(CONFIGS / "strategy" / f"{arguments.strategy}.yaml")] if arguments.strategy else []
+        train(project, arguments.recipe, arguments.data, arguments.run, [*strategy, *arguments.overrides])
 
     def run(self, argv: list[str] | None = None) -> None:
         argv = sys.argv[1:] if argv is None else argv
         os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+        os.environ.setdefault("DIFFUSERS_VERBOSITY", "error")
         os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
         try:
             if argv and argv[0] in _LIGHTNING_COMMANDS:

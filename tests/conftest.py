@@ -1,7 +1,45 @@
+import os
+from pathlib import Path
+
 import pytest
+import standins
 import torch
+from recipes import overrides, write_recipe
+
+import object_uni.cli
+import panoctrl.cli
 
 
 @pytest.fixture(autouse=True)
 def seeded():
     torch.manual_seed(0)
+
+
+@pytest.fixture(scope="session")
+def hub(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hub")
+    standins.save_all(folder)
+    return folder
+
+
+def _trained(hub, tmp_path_factory, package, main):
+    run = tmp_path_factory.mktemp(package) / "run"
+    main(["train", *write_recipe(hub, package, "demo"), "--run", str(run), *overrides(package)])
+    return run
+
+
+@pytest.fixture(scope="session")
+def object_uni_run(hub, tmp_path_factory):
+    return _trained(hub, tmp_path_factory, "object_uni", object_uni.cli.main)
+
+
+@pytest.fixture(scope="session")
+def panoctrl_run(hub, tmp_path_factory):
+    return _trained(hub, tmp_path_factory, "panoctrl", panoctrl.cli.main)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not os.environ.get("REAL_DATA"):
+        pytest.skip("REAL_DATA does not name the folder of real photographs")
+    return Path(os.environ["REAL_DATA"])

@@ -1,5 +1,5 @@
-# A copy of the model on every device: ARGS="--config configs/strategy/ddp.yaml".
+# A copy of the model on every device: --strategy ddp
 trainer:
-  # An expert that no token chose, or a head that a batch does not need, gets no gradient.
+  # A head that a rank's batch does not need gets no gradient there.
   strategy: ddp_find_unused_parameters_true
   devices: auto

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from shared.errors import InputError
-from shared.program import Program
+from shared.program import Program, count, settings_from
 
 if TYPE_CHECKING:
     from object_uni.pipeline import ObjectUniPipeline
@@ -107,6 +107,12 @@ def _import(arguments: Namespace) -> None:
     write_imported(IMPORTERS[arguments.format](arguments.source, arguments.split, arguments.images), arguments.output)
 
 
+def _build(arguments: Namespace) -> None:
+    from object_uni.data.build import BuildSettings, build
+
+    build(arguments.manifests, arguments.output, settings_from(arguments, BuildSettings))
+
+
 def _add_sources(parser: ArgumentParser) -> None:
     sources = parser.add_mutually_exclusive_group(required=True)
     sources.add_argument("source", nargs="?", type=Path, metavar="IMAGE|SCENE.json")
@@ -143,5 +149,11 @@ def main(argv: list[str] | None = None) -> None:
     cnocs.add_argument("scene", type=Path, metavar="SCENE.json")
     cnocs.add_argument("--output", type=Path, required=True, help=".npy (float32, H×W×3, −1 to 1) or .png")
 
-    program.import_command(_import, ["kitti"])
+    program.import_command(_import, ["imagenet3d", "kitti", "objectron", "omni3d", "omninocs"])
+
+    build = program.build_command(_build, "filter, balance, split and caption manifests into a dataset", device=True)
+    build.add_argument("--max-objects", type=count, default=6, help="a picture with more is cluttered (default: 6)")
+    build.add_argument("--max-per-category", type=count, default=5000, help="pictures (default: 5000)")
+    build.add_argument("--without-front", action="append", default=[], metavar="CATEGORY", help="drop this one too")
+    program.add_captioner_flag(build)
     program.run(argv)

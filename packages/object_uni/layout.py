@@ -64,6 +64,11 @@ def require_orientations(record: SceneRecord) -> SceneRecord:
     return record
 
 
+def labelled_photo(record: SceneRecord) -> SceneRecord:
+    """The record framed, once it is sure to have a sound image and every orientation."""
+    return framed(require_orientations(record), image_size(record))
+
+
 def _pixel_intrinsics(record: SceneRecord) -> list[float]:
     width, height = record.size_px
     focal = DEFAULT_FOCAL_SIDES * max(width, height)
@@ -155,13 +160,15 @@ def layouts_of(records: Sequence[SceneRecord]) -> list[Layout]:
     def column(values: list) -> Tensor:
         return torch.tensor(values, dtype=torch.float32).reshape(-1, 3)
 
-    boxes = torch.cat([canvas_boxes(record) for record in records])
+    of_record = torch.arange(len(records)).repeat_interleave(torch.tensor(counts))
+    boxes_px = torch.tensor([thing.box for thing in things], dtype=torch.float32).reshape(-1, 4)
+    boxes = (boxes_px + offsets_px[of_record, 2:].tile(2)) / longer_px[of_record]
     angles_deg = column([thing.angles_deg() for thing in things])
     location = column([thing.location or (0, 0, 0) for thing in things])
     size = column([thing.size or typical_size_m(thing.category) for thing in things])
     unfit = torch.tensor([thing.location is None or thing.size is None for thing in things], dtype=torch.bool)
     if unfit.any():
-        camera = cameras.repeat_interleave(torch.tensor(counts), 0)[unfit]
+        camera = cameras[of_record[unfit]]
         fitted_location, fitted_size = fit_cuboid(boxes[unfit], angles_deg[unfit], size[unfit], camera)
         # A box fixes no scale, so a given depth can set it.
         depth = location[unfit, 2:]

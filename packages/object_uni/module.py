@@ -12,7 +12,7 @@ from object_uni.pipeline import ObjectUniPipeline
 from object_uni.records import SceneRecord
 from shared.networks.staged import Vocabulary
 from shared.records.images import to_signed
-from shared.training.module import Scores, StageModule, reconstruction_scores
+from shared.training.module import Scores, StageModule
 from shared.training.optimizer import OptimizerConfig
 
 Batch = dict[str, Any]
@@ -47,7 +47,7 @@ class ObjectUniModule(StageModule):
 
     def scores(self, batch: Batch) -> Scores:
         if self.stage == "autoencoder":
-            return reconstruction_scores(self.network.autoencoder, to_signed(batch["pixels"]))
+            return self.autoencoder_scores(batch)
         if self.stage == "judge":
             return self.network.scores(to_signed(batch["pixels"]), batch["layouts"], self.weights)
         return self._understanding_scores(batch) if self.stage == "understanding" else self._generation_scores(batch)

@@ -3,9 +3,8 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import torch
 from PIL import Image
@@ -18,12 +17,13 @@ from object_uni.networks.model import ObjectUni, Order
 from object_uni.networks.reader import MAX_LINES, Prompt
 from object_uni.pictures import from_canvas, object_crop, paste_regions, to_canvas
 from object_uni.records import Box, Orientation, SceneRecord
+from shared.batching import batched
 from shared.errors import InputError
 from shared.geometry import allocentric_to_camera
 from shared.networks.detector import Detector, HubDetector
+from shared.networks.devices import default_device
 from shared.networks.flow import seeded_noise
 from shared.networks.memo import Memo
-from shared.networks.staged import default_device
 from shared.records.categories import UNKNOWN_CATEGORY
 from shared.records.files import faults_at, map_reporting_all_faults
 from shared.records.images import image_size, open_image, to_image, upright_rgb
@@ -32,7 +32,6 @@ DEFAULT_DETECTOR = "facebook/detr-resnet-50"
 _IMAGES_PER_BATCH = 16
 _PIXELS_PER_BATCH = 1 << 18
 
-Item = TypeVar("Item")
 Picture = str | Path | Image.Image
 
 
@@ -41,12 +40,6 @@ class Photo(NamedTuple):
 
     record: SceneRecord
     image: Image.Image
-
-
-def _batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    iterator = iter(items)
-    while batch := list(islice(iterator, size)):
-        yield batch
 
 
 def _listed(scenes: SceneRecord | Sequence[SceneRecord]) -> list[SceneRecord]:
@@ -99,7 +92,7 @@ class ObjectUniPipeline:
     def estimate_photos(self, photos: Iterable[Photo], describe: bool = False) -> Iterator[SceneRecord]:
         """A batch at a time. Only the crops are kept, so large photographs do not pile up."""
         self.network.require("understanding", "estimating")
-        for batch in _batches(((photo.record, self.prompt(photo)) for photo in photos), _IMAGES_PER_BATCH):
+        for batch in batched(((photo.record, self.prompt(photo)) for photo in photos), _IMAGES_PER_BATCH):
             records, prompts = (list(column) for column in zip(*batch, strict=True))
             records = self._estimate(records, prompts)
             yield from self._described(records, prompts) if describe else records
@@ -149,7 +142,7 @@ class ObjectUniPipeline:
         scenes = self._scenes([record for record, flag in zip(records, unposed, strict=True) if not flag])
         told = (
             record
-            for batch in _batches(scenes, _IMAGES_PER_BATCH)
+            for batch in batched(scenes, _IMAGES_PER_BATCH)
             for record in self._described(batch, [Prompt(scene.caption or "") for scene in batch])
         )
         return [next(seen if flag else told) for flag in unposed]
@@ -165,7 +158,7 @@ class ObjectUniPipeline:
         layouts = layouts_of(records)
         described = []
         for record, layout, lines in zip(records, layouts, self.write_lines(prompts, layouts), strict=True):
-            lines = [with_viewpoint(*pair) for pair in zip(lines, spatial_facts(layout), strict=True)]
+            lines = [with_viewpoint(*pair) for pair in zip(lines, spatial_facts([layout])[0], strict=True)]
             described.append(record.model_copy(update={"spatial_text": spatial_text(layout.categories, lines)}))
         return described
 
@@ -180,7 +173,7 @@ class ObjectUniPipeline:
                     (number, Prompt(prompt.caption, prompt.picture, prompt.boxes[rows], prompt.crops[rows], part))
                 )
         lines: list[list[str]] = [[] for _ in prompts]
-        for batch in _batches(parts, 2 * _IMAGES_PER_BATCH):
+        for batch in batched(parts, 2 * _IMAGES_PER_BATCH):
             with self.network.autocast():
                 answers = self.network.reader.write([part for _, part in batch])
             for (number, _), answer in zip(batch, answers, strict=True):

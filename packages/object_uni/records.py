@@ -74,6 +74,7 @@ class SceneObject(Strict):
 
 
 class SceneRecord(Record):
+    video: str | None = None
     width: Side | None = None
     height: Side | None = None
     intrinsics: Intrinsics | None = None
@@ -88,7 +89,8 @@ class SceneRecord(Record):
 
     @property
     def subjects(self) -> list[str]:
-        return super().subjects + [f"instance {thing.instance}" for thing in self.objects if thing.instance]
+        instances = [f"instance {thing.instance}" for thing in self.objects if thing.instance]
+        return super().subjects + instances + [f"video {self.video}"] * bool(self.video)
 
     @property
     def boxes(self) -> list[Box]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shared.errors import InputError
-from shared.program import Program, seed_number
+from shared.program import Program, count, model_or_none, seed_number, settings_from, share
 
 if TYPE_CHECKING:
     pass
@@ -53,6 +53,18 @@ def _import(arguments: Namespace) -> None:
     write_imported(IMPORTERS[arguments.format](arguments.source, arguments.split, arguments.images), arguments.output)
 
 
+def _annotate(arguments: Namespace) -> None:
+    from panoctrl.data.annotate import AnnotateSettings, annotate
+
+    annotate(arguments.source, arguments.output, settings_from(arguments, AnnotateSettings))
+
+
+def _build(arguments: Namespace) -> None:
+    from panoctrl.data.build import BuildSettings, build
+
+    build(arguments.manifests, arguments.output, settings_from(arguments, BuildSettings))
+
+
 def _add_sources(parser: ArgumentParser, layout: bool = False) -> None:
     sources = parser.add_mutually_exclusive_group(required=True)
     sources.add_argument("prompt", nargs="?", metavar="PROMPT")
@@ -75,5 +87,26 @@ def main(argv: list[str] | None = None) -> None:
     generate.add_argument("--height", type=int, help="in pixels; the width is twice that (default: as trained)")
     program.add_sampling_flags(generate)
 
-    program.import_command(_import, ["coco", "360indoor"])
+    program.import_command(_import, ["360indoor", "coco", "folder", "matterport", "pandora"])
+
+    annotate = program.command("annotate", _annotate, "find the objects in panoramas and caption them", device=True)
+    annotate.add_argument("source", type=Path, help="a folder of panoramas, or a manifest")
+    annotate.add_argument("--output", type=Path, required=True, help="a manifest; the review page goes beside it")
+    annotate.add_argument("--detector", default="IDEA-Research/grounding-dino-base", help="default: %(default)s")
+    annotate.add_argument("--threshold", type=share, help="the least score of a detection (default: by its kind)")
+    annotate.add_argument("--view-px", type=count, default=800, help="side of the detector's views (default: 800)")
+    program.add_captioner_flag(annotate)
+    annotate.add_argument("--reworder", type=model_or_none, help="a hub language model that rewords the captions")
+
+    build = program.build_command(_build, "deduplicate, split and caption manifests into a dataset")
+    build.add_argument("--max-objects", type=count, default=8, help="the model's number of queries (default: 8)")
+    build.add_argument(
+        "--captions",
+        type=int,
+        choices=range(17),
+        metavar="0..16",
+        default=3,
+        help="records for each panorama; 0 writes no captions (default: 3)",
+    )
+    build.add_argument("--reject", type=Path, action="append", default=[], help="a list that a review page saved")
     program.run(argv)

@@ -16,7 +16,7 @@ from shared.networks.flow import seeded_noise
 from shared.networks.layers import padded
 from shared.networks.staged import Vocabulary
 from shared.records.images import to_signed
-from shared.training.module import Scores, StageModule, reconstruction_scores
+from shared.training.module import Scores, StageModule
 from shared.training.optimizer import OptimizerConfig
 
 Batch = dict[str, Any]
@@ -54,7 +54,7 @@ class PanoCtrlModule(StageModule):
 
     def scores(self, batch: Batch) -> Scores:
         if self.stage == "autoencoder":
-            return reconstruction_scores(self.network.autoencoder, to_signed(batch["pixels"]))
+            return self.autoencoder_scores(batch)
         if self.stage == "judge":
             return self.network.scores(to_signed(batch["pixels"]), batch["objects"], batch["seeds"])
         return self._parser_scores(batch) if self.stage == "parser" else self._joint_scores(batch)

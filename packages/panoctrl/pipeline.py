@@ -16,9 +16,9 @@ from panoctrl.records import BFoV, PanoObject, PanoRecord, bfov_tensor, wrap_lon
 from panoctrl.xmp import photo_sphere_xmp
 from shared.errors import InputError
 from shared.geometry.sphere import SECTOR_WIDTH_DEG, SECTORS
+from shared.networks.devices import default_device
 from shared.networks.flow import seeded_noise
 from shared.networks.layers import padded
-from shared.networks.staged import default_device
 from shared.records.categories import with_article
 from shared.records.files import map_reporting_all_faults
 from shared.records.images import to_image

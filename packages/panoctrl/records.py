@@ -8,7 +8,9 @@ import torch
 from pydantic import AfterValidator, Field
 from torch import Tensor
 
+from shared.errors import InputError
 from shared.geometry import SECTORS, sector_index
+from shared.records.images import image_size
 from shared.records.schema import Category, Probability, Record, Strict
 
 Span = Annotated[float, Field(gt=0, lt=180)]
@@ -53,6 +55,18 @@ class PanoObject(Strict):
 
 class PanoRecord(Record):
     objects: list[PanoObject]
+
+
+def check_panorama(record: PanoRecord) -> PanoRecord:
+    """Its image, if it names one, must be sound and cover the whole sphere."""
+    if record.image is not None:
+        check_full_sphere(*image_size(record), f"{record.origin}: {record.image}")
+    return record
+
+
+def check_full_sphere(width: int, height: int, name: str) -> None:
+    if abs(width - 2 * height) > 2:
+        raise InputError(f"{name} is {width}×{height}, but a full panorama is 2:1")
 
 
 def bfov_tensor(objects: list[PanoObject]) -> Tensor:

@@ -1,5 +1,6 @@
 """Images to the unit-variance latents that the generators work on."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,6 +10,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from shared.networks.backbones import Backbone, build_diffusers_model
+from shared.networks.flow import seeded_noise
+
+_LATENT_NOISE = 0.15
 
 
 @dataclass
@@ -63,12 +67,13 @@ class Autoencoder(nn.Module):
     def decode(self, latents: Tensor) -> Tensor:
         return self._across_seam(self._decode_unscaled, latents / self.fitted_scale + self.fitted_shift, 1, self.stride)
 
-    def reconstruct(self, images: Tensor, latent_noise: float) -> Tensor:
+    def reconstruct(self, images: Tensor, seeds: Sequence[int], over_ranks: Callable[[Tensor], Tensor]) -> Tensor:
         """The training pass. It also fits the latent scaling, and adds noise so that imperfect samples decode well."""
         latents = self._encode_unscaled(images.contiguous(memory_format=torch.channels_last)).float()
         if self.vae.training:
-            spread, mean = (statistic[:, None, None] for statistic in torch.std_mean(latents, (0, 2, 3)))
+            mean, square = over_ranks(torch.stack([latents, latents.square()]).mean((1, 3, 4)))[..., None, None]
+            spread = (square - mean.square()).clamp_min(1e-10).sqrt()
             self.fitted_shift.lerp_(mean.detach(), 0.05)
-            self.fitted_scale.lerp_(1 / (spread.detach() + 1e-6), 0.05)
-            latents = latents + latent_noise * spread * torch.randn_like(latents)
+            self.fitted_scale.lerp_(1 / spread.detach(), 0.05)
+            latents = latents + _LATENT_NOISE * spread * seeded_noise(latents.shape[1:], seeds, latents.device)
         return self._decode_unscaled(latents).float()

@@ -9,7 +9,7 @@ from transformers import AutoConfig, AutoModelForObjectDetection, AutoModelForZe
 
 from shared.errors import InputError
 from shared.networks.backbones import explaining_failure_to_load
-from shared.networks.staged import default_device
+from shared.networks.devices import default_device, fast_autocast
 from shared.records.categories import canonical_category
 
 _MAX_SIDE_PX = 1333
@@ -53,9 +53,7 @@ class HubDetector:
             ]
             found = [item for group in groups for item in self._prompted(small, group)]
         else:
-            outputs = self.model(
-                **self.processor(images=small, return_tensors="pt", **self.options).to(self.model.device)
-            )
+            outputs = self._run(self.processor(images=small, return_tensors="pt", **self.options))
             (result,) = self.processor.post_process_object_detection(outputs, threshold=self.threshold)
             names = [self.model.config.id2label[label] for label in result["labels"].tolist()]
             found = list(zip(names, result["boxes"].tolist(), result["scores"].tolist(), strict=True))
@@ -66,9 +64,15 @@ class HubDetector:
                 detections.append(Detection(canonical_category(name), (x1, y1, x2, y2), score))
         return detections
 
+    def _run(self, inputs: Any) -> Any:
+        with fast_autocast(self.model.device):
+            outputs = self.model(**inputs.to(self.model.device))
+        outputs.logits, outputs.pred_boxes = outputs.logits.float(), outputs.pred_boxes.float()
+        return outputs
+
     def _prompted(self, image: Image.Image, categories: Sequence[str]) -> list[tuple[str, list[float], float]]:
         inputs = self.processor(images=image, text=[list(categories)], return_tensors="pt", **self.options)
-        outputs = self.model(**inputs.to(self.model.device))
+        outputs = self._run(inputs)
         chances = outputs.logits[0].sigmoid()
         if "grounding" in self.model.config.model_type:
             chances = chances_by_name(chances, inputs.input_ids[0], self.processor.tokenizer.convert_tokens_to_ids("."))

@@ -1,7 +1,7 @@
 """A network that trains in stages, and the model folder that stores it."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -15,7 +15,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from shared.errors import InputError
-from shared.records.files import faults_at, read_json, replacing
+from shared.records.files import faults_at, read_json, replacing, write_text
 
 FORMAT_VERSION = 1
 
@@ -39,6 +39,10 @@ class StagedNetwork(nn.Module):
         """The weights that a stage trains."""
         raise NotImplementedError
 
+    def blocks(self) -> list[nn.Module]:
+        """The large repeated layers. Every rank runs them equally often, so they can be sharded."""
+        return []
+
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
@@ -60,21 +64,24 @@ class StagedNetwork(nn.Module):
             for weight in self.stage_parameters(stage):
                 weight.data = weight.data.float()
 
-    def check_state(self, state: Mapping[str, Tensor], source: str | Path) -> None:
+    def check_shapes(self, state: Mapping[str, Sequence[int]], source: str | Path) -> None:
         expected = self.stored_state()
         faults = [f"missing {name}" for name in expected.keys() - state.keys()]
         faults += [f"unexpected {name}" for name in state.keys() - expected.keys()]
         faults += [
-            f"{name} has another shape" for name in state.keys() & expected if state[name].shape != expected[name].shape
+            f"{name} has another shape"
+            for name in state.keys() & expected
+            if tuple(state[name]) != expected[name].shape
         ]
         if faults:
             raise InputError(
                 f"{source} does not fit this network ({len(faults)} weights): {'; '.join(sorted(faults)[:3])}"
             )
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, state: Mapping[str, Tensor]) -> None:
+        """`state` is `stored_state()`, gathered."""
         with replacing(folder / "model.safetensors") as scratch:
-            save_file({name: tensor.contiguous().cpu() for name, tensor in self.stored_state().items()}, scratch)
+            save_file({name: tensor.contiguous() for name, tensor in state.items()}, scratch)
         description = {
             "kind": self.kind,
             "format_version": FORMAT_VERSION,
@@ -82,8 +89,7 @@ class StagedNetwork(nn.Module):
             "network": asdict(self.config),
             "vocabulary": self.vocabulary,
         }
-        with replacing(folder / "config.json") as scratch:
-            scratch.write_text(json.dumps(description, indent=2), encoding="utf-8")
+        write_text(folder / "config.json", json.dumps(description, indent=2))
 
     @classmethod
     def load(cls, model: str | Path, config: Any = None) -> Self:
@@ -101,7 +107,7 @@ class StagedNetwork(nn.Module):
             state = load_file(folder / "model.safetensors")
         except SafetensorError as error:
             raise InputError(f"{folder / 'model.safetensors'} is damaged: {error}") from error
-        network.check_state(state, model)
+        network.check_shapes({name: tensor.shape for name, tensor in state.items()}, model)
         network.load_state_dict(state, strict=False)
         network.trained_stages = description["trained_stages"]
         return network.eval()
@@ -114,10 +120,6 @@ class StagedNetwork(nn.Module):
 
 def parameters_of(modules: Iterable[nn.Module]) -> list[nn.Parameter]:
     return [weight for module in modules for weight in module.parameters()]
-
-
-def default_device() -> str:
-    return "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def _model_folder(model: str | Path) -> Path:

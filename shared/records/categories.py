@@ -4,6 +4,7 @@ UNKNOWN_CATEGORY = "object"
 
 SYNONYMS = {
     "aeroplane": ("airplane",),
+    "bicycle": ("bike",),
     "bookshelf": ("bookcase", "shelf"),
     "fan": ("ceiling fan",),
     "lamp": ("light", "floor lamp"),

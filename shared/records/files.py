@@ -5,6 +5,8 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,11 +22,17 @@ Result = TypeVar("Result")
 _FAULTS_SHOWN = 50
 
 
-def read_text(path: Path) -> str:
+@contextmanager
+def _decoding(path: Path) -> Iterator[None]:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        yield
     except UnicodeDecodeError as error:
-        raise InputError(f"{path}: not UTF-8 text (byte {error.start}); save it as UTF-8") from error
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+
+
+def read_text(path: Path) -> str:
+    with _decoding(path):
+        return path.read_text(encoding="utf-8-sig")
 
 
 @contextmanager
@@ -53,19 +61,23 @@ def expecting(origin: str | Path, layout: str) -> Iterator[None]:
         raise InputError(f"{origin} is not {layout}: {type(error).__name__}: {error}") from error
 
 
-def map_reporting_all_faults(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Apply a function to every item, so that one error lists all that needs fixing."""
-    results, faults = [], []
+def each_reporting_all_faults(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Apply a function to every item, and end with one error that lists all that needs fixing."""
+    faults: list[str] = []
+    unshown = 0
     for item in items:
         try:
-            results.append(function(item))
+            yield function(item)
         except InputError as error:
             faults += str(error).splitlines()
-    if len(faults) > _FAULTS_SHOWN:
-        faults[_FAULTS_SHOWN:] = [f"... and {len(faults) - _FAULTS_SHOWN} more"]
+            unshown += len(faults[_FAULTS_SHOWN:])
+            del faults[_FAULTS_SHOWN:]
     if faults:
-        raise InputError("\n".join(faults))
-    return results
+        raise InputError("\n".join(faults + [f"... and {unshown} more"] * bool(unshown)))
+
+
+def map_reporting_all_faults(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    return list(each_reporting_all_faults(function, items))
 
 
 def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
@@ -80,24 +92,43 @@ def read_json(path: Path) -> Any:
     return parse_json(read_text(path), path)
 
 
-def read_records(path: str | Path, schema: type[AnyRecord]) -> list[AnyRecord]:
+def _documents(path: Path) -> Iterator[tuple[int, str]]:
+    """Each record's text and first line."""
+    with _decoding(path), path.open(encoding="utf-8-sig") as file:
+        lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
+        for first in islice(lines, 1):
+            if first[1].count("{") > first[1].count("}") or first[1].strip() == "[":
+                yield first[0], first[1] + file.read()
+            else:
+                yield first
+                yield from lines
+
+
+def stream_records(
+    path: str | Path, schema: type[AnyRecord], check: Callable[[AnyRecord], AnyRecord] = lambda record: record
+) -> Iterator[AnyRecord]:
     """Validate a file of one record a line, or of one indented record. Image paths come back absolute."""
     path = Path(path)
-    text = read_text(path)
-    documents = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if documents and documents[0][1].count("{") > documents[0][1].count("}"):
-        documents = [(1, text)]
+    folder = path.resolve().parent
 
     def validate(document: tuple[int, str]) -> AnyRecord:
-        line, content = document
+        line, text = document
+        content = parse_json(text.rstrip(), path, line)
+        if isinstance(content, list):
+            raise InputError(f"{path}:{line}: a JSON list; write one record a line, with no brackets or commas between")
         with faults_at(f"{path}:{line}"):
-            record = schema.model_validate(parse_json(content, path, line))
-        record.named(f"{path}:{line}")
+            record = schema.model_validate(content).named(f"{path}:{line}")
         if record.image is not None:
-            record.image = path.resolve().parent / record.image
-        return record
+            record.image = folder / record.image
+        return check(record)
 
-    return map_reporting_all_faults(validate, documents)
+    return each_reporting_all_faults(validate, _documents(path))
+
+
+def read_records(
+    path: str | Path, schema: type[AnyRecord], check: Callable[[AnyRecord], AnyRecord] = lambda record: record
+) -> list[AnyRecord]:
+    return list(stream_records(path, schema, check))
 
 
 @contextmanager
@@ -112,15 +143,22 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
 def write_records(records: Iterable[Record], path: str | Path | None = None) -> None:
     """Write to a file, or to standard output. Images below the file's folder get relative paths, others absolute."""
-    folder = Path(path).resolve().parent if path else None
+
+    @cache
+    def as_written(images: Path) -> Path:
+        folder, images = Path(path or "").resolve().parent, images.resolve()
+        return images.relative_to(folder) if path and images.is_relative_to(folder) else images
 
     def line(record: Record) -> str:
         if record.image is not None:
-            image = record.image.parent.resolve() / record.image.name
-            below = folder is not None and image.is_relative_to(folder)
-            record = record.model_copy(update={"image": image.relative_to(folder or "") if below else image})
+            record = record.model_copy(update={"image": as_written(record.image.parent) / record.image.name})
         return record.model_dump_json(exclude_none=True) + "\n"
 
     if path is None:
@@ -131,5 +169,7 @@ def write_records(records: Iterable[Record], path: str | Path | None = None) -> 
 
 
 def write_imported(records: list[Any], path: Path | None) -> None:
+    if not records:
+        raise InputError("the source holds no record")
     write_records(records, path)
     print(f"Imported {len(records)} images with {sum(len(r.objects) for r in records)} objects.", file=sys.stderr)

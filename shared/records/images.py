@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -16,22 +18,31 @@ from shared.records.files import replacing
 from shared.records.schema import Record
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
+_IN_BOTH_CASES = (*IMAGE_SUFFIXES, *map(str.upper, IMAGE_SUFFIXES))
 _QUARTER_TURN_EXIF_ORIENTATIONS = (5, 6, 7, 8)
 
 
 @contextmanager
-def _opened(path: Path, origin: str = "") -> Iterator[Image.Image]:
+def _explaining(path: Path, origin: str = "") -> Iterator[None]:
     try:
-        with Image.open(path) as image:
-            yield image
-    except (OSError, Image.DecompressionBombError) as error:
+        yield
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
         reason = "no such file" if isinstance(error, FileNotFoundError) else error
         raise InputError(f"{origin}cannot read image {path}: {reason}") from error
 
 
 def open_image(path: Path) -> Image.Image:
-    with _opened(path) as stored:
+    with _explaining(path), Image.open(path) as stored:
         return upright_rgb(stored)
+
+
+def open_thumbnail(path: Path, side_px: int) -> Image.Image:
+    """At most this large. A JPEG is decoded at a fraction of its size, which is many times faster."""
+    with _explaining(path), Image.open(path) as stored:
+        stored.draft(None, (side_px, side_px * min(stored.size) // max(stored.size) or 1))
+        image = upright_rgb(stored)
+    image.thumbnail((side_px, side_px))
+    return image
 
 
 def upright_rgb(stored: Image.Image) -> Image.Image:
@@ -45,24 +56,46 @@ def upright_rgb(stored: Image.Image) -> Image.Image:
 
 
 def image_size(record: Record) -> tuple[int, int]:
-    """Width and height of a record's upright image."""
-    with _opened(record.image_path(), f"{record.origin}: ") as image:
+    """Width and height of a record's upright image. It is decoded, as small as can be, so that damage shows now."""
+    path = record.image_path()
+    with _explaining(path, f"{record.origin}: "):
+        status = path.stat()
+        return _upright_size(str(path), status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=1 << 16)
+def _upright_size(path: str, *_version: int) -> tuple[int, int]:
+    with Image.open(path) as image:
+        width, height = image.size
+        image.draft("L", (1, 1))
+        image.load()
         turned = image.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURN_EXIF_ORIENTATIONS
-        return (image.height, image.width) if turned else image.size
+    return (height, width) if turned else (width, height)
 
 
 def find_image(folders: Sequence[Path], name: str) -> Path:
     """The image that an annotation names, even if it was re-encoded under another suffix."""
-    found = []
+    found: list[Path] = []
     for named in (folder / name for folder in folders):
         stem = named.with_suffix("") if named.suffix.lower() in IMAGE_SUFFIXES else named
-        candidates = (named, *(stem.with_name(stem.name + suffix) for suffix in IMAGE_SUFFIXES))
-        found += [candidate for candidate in candidates if candidate.is_file()][:1]
+        candidates = (named, *(stem.with_name(stem.name + suffix) for suffix in _IN_BOTH_CASES))
+        found += islice((candidate for candidate in candidates if candidate.is_file()), 1)
     if not found:
         raise InputError(f"no image {name} in {folders[0]}")
     if len(set(found)) > 1:
         raise InputError(f"{name} could be {found[0]} or {found[1]}; name the images' folder")
     return found[0]
+
+
+def list_images(folder: Path) -> list[Path]:
+    """All that lie in or below a folder, hidden files aside."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder")
+    visible = (path for path in folder.rglob("*") if not any(part[0] == "." for part in path.relative_to(folder).parts))
+    images = sorted(path for path in visible if path.suffix.lower() in IMAGE_SUFFIXES)
+    if not images:
+        raise InputError(f"{folder} holds no image ({', '.join(IMAGE_SUFFIXES)})")
+    return images
 
 
 def check_image_suffix(path: Path) -> None:

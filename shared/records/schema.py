@@ -22,6 +22,7 @@ class Strict(BaseModel):
 class Record(Strict):
     image: Path | None = None
     caption: str | None = None
+    source: str | None = None  # the dataset, for counts and scores by source
     _origin: str = PrivateAttr("the record")
 
     @property

@@ -11,6 +11,7 @@ TYPICAL_SIZE_M = {
     "car": (4.2, 1.8, 1.5),
     "chair": (0.65, 0.65, 1.15),
     "cup": (0.12, 0.09, 0.09),
+    "cereal box": (0.07, 0.2, 0.3),
     "cyclist": (1.75, 0.6, 1.75),
     "door": (0.3, 1.2, 2.15),
     "fan": (1.4, 1.4, 0.4),
@@ -29,7 +30,7 @@ TYPICAL_SIZE_M = {
     "van": (5.0, 1.9, 2.2),
     "window": (0.3, 1.6, 1.3),
 }
-WITHOUT_FRONT = frozenset({"lamp", "plant", "rug"})
+WITHOUT_FRONT = frozenset({"ball", "bottle", "bowl", "bucket", "lamp", "plant", "rug", "vase", "wine glass"})
 
 
 def typical_size_m(category: str) -> tuple[float, float, float]:

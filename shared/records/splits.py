@@ -1,13 +1,16 @@
 """Sorting manifests into train, validation and test by their names."""
 
-import random
 import re
-from collections.abc import Callable, Sequence
+from array import array
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Generic
 
-from scipy.cluster.hierarchy import DisjointSet
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from shared.errors import InputError
 from shared.records.files import AnyRecord, map_reporting_all_faults
@@ -58,18 +61,29 @@ def read_splits(paths: Sequence[str | Path], read: Callable[[Path], list[AnyReco
     return splits
 
 
+def linked_groups(subjects: Iterable[Iterable[Hashable]]) -> np.ndarray:
+    """(records,) a number for each record, which is the same for all that share a subject, however indirectly."""
+    first_with: dict[Hashable, int] = {}
+    rows, columns = array("l"), array("l")
+    row = -1
+    for row, names in enumerate(subjects):
+        for name in names:
+            rows.append(row)
+            columns.append(first_with.setdefault(name, row))
+    links = coo_array((np.ones(len(rows), bool), (np.array(rows, int), np.array(columns, int))), (row + 1, row + 1))
+    return connected_components(links, directed=False)[1]
+
+
+def choose_groups(groups: np.ndarray, wanted: float, seed: int = 0) -> np.ndarray:
+    """(records,) a mask of whole groups, drawn until they hold `wanted` records. The largest is never drawn."""
+    names, counts = np.unique(groups, return_counts=True)
+    order = np.random.default_rng(seed).permutation(len(names))
+    order = order[order != counts.argmax()] if len(order) else order
+    return np.isin(groups, names[order[counts[order].cumsum() - counts[order] < wanted]])
+
+
 def _hold_out(records: list[AnyRecord]) -> tuple[list[AnyRecord], list[AnyRecord]]:
-    """Set a fixed tenth aside, keeping together the records that share an image or an instance."""
-    linked = DisjointSet(subject for record in records for subject in record.subjects)
-    groups: dict[str, list[int]] = {}
-    for record in records:
-        for subject in record.subjects[1:]:
-            linked.merge(record.subjects[0], subject)
-    for index, record in enumerate(records):
-        groups.setdefault(linked[record.subjects[0]], []).append(index)
+    """Set a fixed tenth aside, keeping together the records that share an image, a video or an instance."""
     wanted = min(len(records) * _VALIDATION_SHARE, _MAX_VALIDATION_SLICE)
-    held: set[int] = set()
-    for group in random.Random(0).sample(list(groups.values()), len(groups))[1:]:
-        if len(held) < wanted:
-            held.update(group)
-    return [r for i, r in enumerate(records) if i not in held], [records[index] for index in sorted(held)]
+    held = choose_groups(linked_groups(record.subjects for record in records), wanted)
+    return list(compress(records, ~held)), list(compress(records, held))

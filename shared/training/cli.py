@@ -8,6 +8,7 @@ from typing import Any
 
 from jsonargparse import set_parsing_settings
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
+from lightning.pytorch.strategies import ModelParallelStrategy
 
 from shared.records.files import write_records
 from shared.training.data import StageData
@@ -23,6 +24,7 @@ _NEEDLESS_WARNINGS = (
     r"Checkpoint directory .* exists and is not empty",
     r".*not in the checkpoint",
     r".*LeafSpec",
+    r"The number of training batches",
     r"You have overridden `transfer_batch_to_device`",
     r"Mismatch dtype between input and weight",
 )
@@ -61,6 +63,14 @@ class StageCLI(LightningCLI):
     def instantiate_classes(self) -> None:
         if not self._deferred:
             super().instantiate_classes()
+
+    def _instantiate_trainer(self, config: dict[str, Any], callbacks: list[Any]) -> Any:
+        trainer = super()._instantiate_trainer(config, callbacks)
+        strategy = trainer.strategy
+        # Left alone, Lightning would shard across nodes only.
+        if isinstance(strategy, ModelParallelStrategy) and strategy._data_parallel_size == "auto":
+            strategy._data_parallel_size = trainer.num_nodes * trainer.num_devices
+        return trainer
 
     def build(self) -> None:
         self._set_seed()

@@ -10,16 +10,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from shared.networks.devices import default_device, has_native_bf16
+
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def fastest_precision() -> str:
-    """bf16 where the hardware has it. Elsewhere it is emulated, and slower than float32."""
-    if torch.cuda.is_available():
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = torch.cpu._is_avx512_bf16_supported()
-    return "bf16-mixed" if native else "32-true"
+    return "bf16-mixed" if has_native_bf16(default_device()) else "32-true"
 
 
 def _attention_in_float32(*arguments: Any, **options: Any) -> Tensor:

@@ -9,24 +9,20 @@ import torch
 from lightning import LightningModule
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from torch import Tensor
+from torch.distributed.fsdp import FSDPModule
+from torch.distributed.nn.functional import all_reduce
 from torchmetrics import MeanMetric
 
 from shared.errors import InputError
-from shared.networks.autoencoder import Autoencoder
 from shared.networks.memo import Memo
 from shared.networks.staged import StagedNetwork, Vocabulary
+from shared.records.images import to_signed
 from shared.training.hardware import tune_for_cpu
 from shared.training.optimizer import OptimizerConfig, build_optimizer, rate_factor
+from shared.training.sharding import gathered_on_host, shard, touching_gathered_weights
 
 # Named results of a batch. `loss` is a scalar; the others hold one value for each sample, object or token.
 Scores = dict[str, Tensor]
-
-
-def reconstruction_scores(autoencoder: Autoencoder, images: Tensor) -> Scores:
-    """The autoencoder stage, on images (B, 3, H, W) in [-1, 1]."""
-    error = autoencoder.reconstruct(images, latent_noise=0.15) - images
-    squared = error.square().mean((1, 2, 3))
-    return {"loss": error.abs().mean() + 4 * squared.mean(), "psnr_db": -10 * (squared.detach() / 4).log10()}
 
 
 class StageModule(LightningModule):
@@ -54,19 +50,39 @@ class StageModule(LightningModule):
         self.requires_grad_(False)
         for weight in self.network.stage_parameters(stage):
             weight.requires_grad_(True)
-        # A module trains if it holds a trainable weight. Frozen encoders keep their dropout off.
+        # A module trains if it holds a trainable weight, and one with no weights follows its parent.
         for module in self.network.modules():
-            module.train(any(weight.requires_grad for weight in module.parameters()))
+            if weights := list(module.parameters()):
+                module.train(any(weight.requires_grad for weight in weights))
 
     def scores(self, batch: Any) -> Scores:
         raise NotImplementedError
 
+    def autoencoder_scores(self, batch: Any) -> Scores:
+        images = to_signed(batch["pixels"])
+        error = self.network.autoencoder.reconstruct(images, batch["seeds"], self.over_ranks) - images
+        squared = error.square().mean((1, 2, 3))
+        return {"loss": error.abs().mean() + 4 * squared.mean(), "psnr_db": -10 * (squared.detach() / 4).log10()}
+
+    def over_ranks(self, values: Tensor) -> Tensor:
+        """Their differentiable mean, while training on several."""
+        if not (self.training and torch.distributed.is_initialized()):
+            return values
+        return all_reduce(values) / torch.distributed.get_world_size()
+
     def global_mean(self, values: Tensor) -> Tensor:
         """The mean over objects or tokens, of which ranks hold different numbers. With none it is 0, and in the graph."""
-        count = values.new_tensor(values.numel())
-        if self.training and torch.distributed.is_initialized():
-            count = self.trainer.strategy.reduce(count, reduce_op="mean")
-        return values.sum() / count.clamp_min(1e-6)
+        return values.sum() / self.over_ranks(values.new_tensor(values.numel())).clamp_min(1e-6)
+
+    def configure_model(self) -> None:
+        if self.device_mesh is not None and not isinstance(self, FSDPModule):
+            shard(self, "_scores", self.network.blocks(), self.device_mesh["data_parallel"])
+
+    def _scores(self, batch: Any) -> Scores:
+        scores = self.scores(batch)
+        if self.training and self.device_mesh is not None:
+            scores["loss"] = touching_gathered_weights(scores["loss"], self)
+        return scores
 
     def setup(self, stage: str) -> None:
         if self.trainer.strategy.root_device.type == "cpu":
@@ -79,7 +95,9 @@ class StageModule(LightningModule):
         return {key: value.to(device) if isinstance(value, Tensor) else value for key, value in batch.items()}
 
     def training_step(self, batch: Any) -> Tensor:
-        loss = self.scores(batch)["loss"]
+        # Dropout then follows from the samples alone, so a resumed run repeats an unbroken one.
+        torch.manual_seed(batch["seeds"][0])
+        loss = self._scores(batch)["loss"]
         value = loss.item()
         if not torch.isfinite(loss):
             raise InputError(f"the loss is {value} at step {self.global_step}, on {', '.join(batch['origins'])}")
@@ -87,8 +105,14 @@ class StageModule(LightningModule):
         self.history["train/loss"].append((self.global_step + 1, value))
         return loss
 
+    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
+        # On one device as on many, a weight that the batch did not use takes a step with gradient 0.
+        for weight in self.parameters():
+            if weight.requires_grad and weight.grad is None:
+                weight.grad = torch.zeros_like(weight)
+
     def _accumulate(self, batch: Any, prefixes: list[str]) -> None:
-        for name, values in self.scores(batch).items():
+        for name, values in self._scores(batch).items():
             if values.numel():
                 for prefix in prefixes:
                     weight = len(batch["origins"]) if values.ndim == 0 else 1
@@ -122,13 +146,20 @@ class StageModule(LightningModule):
         )
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 
+    def _gathered_state(self) -> dict[str, Tensor]:
+        state = gathered_on_host(self.network.stored_state(), self.trainer.is_global_zero)
+        if broken := next((name for name, weight in state.items() if not weight.isfinite().all()), None):
+            raise InputError(f"{broken} is not finite at step {self.global_step}; the last checkpoint is kept")
+        return state
+
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint["state_dict"] = {f"network.{name}": weight for name, weight in self.network.stored_state().items()}
+        state = self._gathered_state()
+        checkpoint["state_dict"] = {f"network.{name}": weight for name, weight in state.items()}
+        checkpoint["shapes"] = {name: list(weight.shape) for name, weight in state.items()}
         checkpoint["history"] = dict(self.history)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        state = {name.removeprefix("network."): weight for name, weight in checkpoint["state_dict"].items()}
-        self.network.check_state(state, "the checkpoint")
+        self.network.check_shapes(checkpoint["shapes"], "the checkpoint")
         self.history.update(checkpoint["history"])
         self._mark_trained()
 
@@ -147,6 +178,7 @@ class StageModule(LightningModule):
     def on_fit_end(self) -> None:
         self._mark_trained()
         self.trainer.save_checkpoint(self.model_folder.with_name("last.ckpt"), weights_only=False)
+        state = self._gathered_state()
         if self.trainer.is_global_zero:
-            self.network.save(self.model_folder)
+            self.network.save(self.model_folder, state)
         self.trainer.strategy.barrier()

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from shared.errors import InputError
+from shared.training.sharding import sharded_like, whole
 
 
 @dataclass
@@ -83,11 +84,15 @@ class MuonAdamW(torch.optim.AdamW):
             rows, columns = shape[1:] if len(shape) == 3 else (shape[0], shape[1:].numel())
             weights, directions = zip(*pairs, strict=True)
             dtype = torch.bfloat16 if group["bf16"] else torch.float32
-            updates = orthogonalise(torch.stack(directions).reshape(-1, rows, columns), dtype).reshape(-1, *shape)
+            updates = orthogonalise(
+                torch.stack(list(map(whole, directions))).reshape(-1, rows, columns), dtype
+            ).reshape(-1, *shape)
             # This factor gives the update AdamW's size, so that one rate serves both.
             rate = group["lr"] * 0.2 * math.sqrt(max(rows, columns))
             for weight, update in zip(weights, updates, strict=True):
-                weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update, alpha=rate)
+                weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_(
+                    sharded_like(update.float(), weight), alpha=rate
+                )
 
 
 def build_optimizer(network: nn.Module, config: OptimizerConfig, bf16: bool) -> torch.optim.Optimizer:

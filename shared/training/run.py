@@ -15,8 +15,9 @@ from lightning.pytorch.utilities import rank_zero_only
 from pydantic import TypeAdapter
 
 from shared.errors import InputError
-from shared.records.files import replacing
-from shared.report.page import Findings, write_report
+from shared.records.files import write_text
+from shared.report.charts import loss_curves
+from shared.report.page import Findings, write_page
 from shared.training.cli import StageCLI
 from shared.training.data import StageData
 from shared.training.module import StageModule
@@ -127,14 +128,9 @@ def _refuse_changed_config(cli: StageCLI, folder: Path) -> None:
         )
 
 
-def _write(path: Path, text: str) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
-
-
 def _train_stage(cli: StageCLI, data: StageData, folder: Path) -> None:
     started = time.monotonic()
-    rank_zero_only(_write)(folder / "config.yaml", _dump(cli))
+    rank_zero_only(write_text)(folder / "config.yaml", _dump(cli))
     cli.build()
     module, trainer = cli.model, cli.trainer
     assert isinstance(module, StageModule)
@@ -149,7 +145,7 @@ def _train_stage(cli: StageCLI, data: StageData, folder: Path) -> None:
         trainer.test(module, data, verbose=False)
         metrics |= module.latest
     metrics["seconds"] = round(time.monotonic() - started)
-    rank_zero_only(_write)(folder / "result.json", json.dumps({"metrics": metrics, "history": module.history}))
+    rank_zero_only(write_text)(folder / "result.json", json.dumps({"metrics": metrics, "history": module.history}))
     trainer.strategy.barrier()
 
 
@@ -162,7 +158,9 @@ def _finish(project: Project, run: Path, data: dict[str, StageData], skipped: di
     findings = project.examine(run / "model", data[last], run / JUDGE_STAGE / "model" if JUDGE_STAGE in data else None)
     metrics = {stage: result["metrics"] for stage, result in results.items()} | findings.metrics
     source = ", ".join(data[last].manifests or ["the procedural world"])
-    _write(run / "metrics.json", json.dumps({"data": source, **metrics, "skipped": skipped}, indent=2))
+    write_text(run / "metrics.json", json.dumps({"data": source, **metrics, "skipped": skipped}, indent=2))
     histories = {stage: result["history"] for stage, result in results.items()}
-    write_report(run / "report.html", project.title, source, metrics, histories, skipped, findings.galleries)
+    notes = [f"Trained on {source}.", *(f"The {stage} stage was skipped: {why}." for stage, why in skipped.items())]
+    curves = {f"Loss of the {stage} stage": loss_curves(stage, history) for stage, history in histories.items()}
+    write_page(run / "report.html", project.title, notes, Findings(metrics, findings.galleries, curves))
     say(f"Done in {(time.monotonic() - started) / 60:.1f} min. See model/, metrics.json and report.html in {run}")

@@ -17,6 +17,7 @@ class Draw:
     index: int
     variant: int  # 0 is the record as it stands; the others are its augmentations
     seed: int  # for the noise, new at every visit
+    training: bool = False
 
     def rng(self) -> random.Random:
         """The same numbers whenever this variant comes round, so that frozen encoders' work can be reused."""
@@ -45,7 +46,7 @@ class Stream(Dataset):
         cycle, slot = divmod(position, len(self) * self.variants)
         variant, index = divmod(int(_shuffled(len(self) * self.variants, self.seed, cycle)[slot]), len(self))
         noise_seed = random.Random(f"{self.seed}/{position}").getrandbits(62)
-        return self.sample(self.records[index], Draw(index, variant, noise_seed))
+        return self.sample(self.records[index], Draw(index, variant, noise_seed, training=True))
 
 
 class Positions(Sampler[int]):

@@ -34,6 +34,7 @@ class WorldConfig:
         train: Number of training scenes.
         val: Number of validation scenes.
         test: Number of test scenes.
+        seed: Another seed draws other scenes.
     """
 
     folder: str = "runs/world"
@@ -41,6 +42,7 @@ class WorldConfig:
     train: int = 1000
     val: int = 64
     test: int = 128
+    seed: int = 0
 
 
 def write_world(config: WorldConfig, draw: Draw) -> Path:
@@ -53,17 +55,17 @@ def write_world(config: WorldConfig, draw: Draw) -> Path:
                 continue
             names: Any = [f"{split}-{number}" for number in range(getattr(config, split))]
             workers = min(torch.get_num_threads(), len(names) // _SCENES_PER_WORKER)
-            save = partial(_draw_and_save, draw, folder / "images", config.height)
+            save = partial(_draw_and_save, draw, folder / "images", config)
             batches = DataLoader(names, 16, num_workers=workers, collate_fn=save)
             drawn = tqdm(batches, f"Drawing the world ({split})", mininterval=1)
             write_records((record for batch in drawn for record in batch), folder / f"{split}.jsonl")
     return folder
 
 
-def _draw_and_save(draw: Draw, folder: Path, height: int, names: list[str]) -> list[Record]:
+def _draw_and_save(draw: Draw, folder: Path, config: WorldConfig, names: list[str]) -> list[Record]:
     records = []
     for name in names:
-        for view, (picture, record) in enumerate(draw(random.Random(name), name, height)):
+        for view, (picture, record) in enumerate(draw(random.Random(f"{config.seed}/{name}"), name, config.height)):
             record.image = folder / f"{name}-{view}.png"
             to_image(picture).save(record.image, compress_level=1)
             records.append(record)

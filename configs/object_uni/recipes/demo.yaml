@@ -61,3 +61,4 @@ stages:
     trainer: {max_steps: 1500}
   novel_views:
     trainer: {max_steps: 600}
+    data: {batch_size: 8}

@@ -17,7 +17,3 @@ stages:
     model:
       optimizer: {learning_rate: 2.0e-3, scales: {reader.language: 0.5}}
     data: {batch_size: 12, variants: 8, described_share: 0.1, text_only_ratio: 0.1}
-  generation:
-    data: {batch_size: 8}
-  novel_views:
-    data: {batch_size: 8}

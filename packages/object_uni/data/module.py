@@ -15,7 +15,7 @@ from object_uni.data.views import Shot, View, other_view, shots_of, views_of
 from object_uni.data.world import draw_scene
 from object_uni.language.captions import mirrored_caption
 from object_uni.language.spatial import clauses, heading, spatial_lines
-from object_uni.layout import Layout, framed, require_orientations
+from object_uni.layout import Layout, labelled_photo
 from object_uni.networks.model import Order
 from object_uni.networks.reader import INSTRUCTION, MAX_LINES, Prompt
 from object_uni.pictures import object_crop, to_canvas
@@ -23,8 +23,8 @@ from object_uni.records import Box, SceneRecord
 from shared.geometry import render_cnocs
 from shared.networks.staged import Vocabulary
 from shared.records.categories import UNKNOWN_CATEGORY
-from shared.records.files import map_reporting_all_faults, read_records
-from shared.records.images import image_size, open_image
+from shared.records.files import read_records
+from shared.records.images import open_image
 from shared.training.data import StageData, random_crop
 from shared.training.stream import Draw
 
@@ -52,7 +52,7 @@ class ObjectUniData(StageData):
         turn_deg: And half of those crops turn in the plane by up to this, with their labels.
         described_share: Of the pictures, how many also train their spatial text. It costs many more tokens.
         text_only_ratio: Text + Pose → Spatial Text samples for each picture, in the understanding stage.
-        generation_ratio: Text + Pose → Image samples for each novel view, so that the last stage does not forget them.
+        keep_generating: Each novel view brings a Text + Pose → Image sample along, so that this task is not forgotten.
     """
 
     draw_world = staticmethod(draw_scene)
@@ -67,20 +67,17 @@ class ObjectUniData(StageData):
         turn_deg: float = 15.0,
         described_share: float = 1.0,
         text_only_ratio: float = 0.5,
-        generation_ratio: float = 1.0,
+        keep_generating: bool = True,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.image_px, self.language_px = image_px, language_px
         self.anchor_px, self.anchor_context = anchor_px, anchor_context
         self.box_jitter, self.turn_deg, self.described_share = box_jitter, turn_deg, described_share
-        self.text_only_ratio, self.generation_ratio = text_only_ratio, generation_ratio
+        self.text_only_ratio, self.keep_generating = text_only_ratio, keep_generating
 
     def read(self, manifest: Path) -> list[SceneRecord]:
-        def check(record: SceneRecord) -> SceneRecord:
-            return framed(require_orientations(record), image_size(record))
-
-        return map_reporting_all_faults(check, read_records(manifest, SceneRecord))
+        return read_records(manifest, SceneRecord, labelled_photo)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:  # type: ignore[override]
@@ -105,7 +102,7 @@ class ObjectUniData(StageData):
         if self.stage == "generation":
             return captioned
         if self.stage == "novel_views":
-            return [*views, *captioned[: round(training * self.generation_ratio * len(views))]]
+            return views
         if self.stage == "judge":
             return [] if self.manifests else shots
         return shots if captioned or views or not training else []
@@ -116,15 +113,22 @@ class ObjectUniData(StageData):
             layout = invented_layout(rng, self.vocabulary["categories"], MAX_LINES)
             caption = rng.choice(self.splits.train).caption if rng.random() < 0.5 else ""
             prompt = Prompt(caption or "", layout=layout, lines=spatial_lines(layout))
-            return {"origins": f"layout {item}", "prompts": prompt, "categories": [], "angles_deg": torch.zeros(0, 3)}
+            return {
+                "origins": f"layout {item}",
+                "seeds": draw.seed,
+                "prompts": prompt,
+                "categories": [],
+                "angles_deg": torch.zeros(0, 3),
+            }
 
         mirror = draw.variant % 2 == 1
         record, layout = item.shot if isinstance(item, View) else item
         layout = layout.mirrored() if mirror else layout
         image = open_image(record.image_path())
         if self.stage == "understanding":
-            return {"origins": record.origin} | self._to_understand(record, layout, image, draw)
-        sample = {"origins": record.origin, "seeds": draw.seed, "pixels": to_canvas(image, self.image_px, mirror)}
+            return {"origins": record.origin, "seeds": draw.seed} | self._to_understand(record, layout, image, draw)
+        sample: dict[str, Any] = {"origins": record.origin, "seeds": draw.seed}
+        sample["pixels"] = to_canvas(image, self.image_px, mirror)
         if self.stage == "judge":
             return sample | {"layouts": layout}
         if self.stage == "autoencoder":
@@ -132,12 +136,25 @@ class ObjectUniData(StageData):
                 cuboids = layout.location, layout.size, layout.angles_deg
                 cnocs, _ = render_cnocs(*cuboids, layout.intrinsics * self.image_px, self.image_px, self.image_px)
                 sample["pixels"] = ((cnocs + 1) * 127.5).round().byte()
-            return sample | {"pixels": random_crop(sample["pixels"], self.crop_px, draw.seed)}  # type: ignore[arg-type]
+            return sample | {"pixels": random_crop(sample["pixels"], self.crop_px, draw.seed)}
         if isinstance(item, View):
-            return sample | {"orders": self._novel_view(layout.take([item.row]), other_view(item, rng), mirror)}
+            sample["orders"] = self._novel_view(layout.take([item.row]), other_view(item, rng), mirror)
+            if draw.training and self._companions:
+                companion_draw = Draw(draw.index, rng.randrange(2), rng.getrandbits(62), True)
+                sample["companion"] = self.sample(rng.choice(self._companions), companion_draw)
+            return sample
         caption = "" if rng.random() < _CAPTION_DROPOUT else record.caption or ""
         caption = mirrored_caption(caption) if mirror else caption
         return sample | {"orders": Order(Prompt(caption, layout=layout, lines=spatial_lines(layout)[:MAX_LINES]))}
+
+    @cached_property
+    def _companions(self) -> list[Shot]:
+        return shots_of([record for record in self.splits.train if record.caption and self.keep_generating])
+
+    @staticmethod
+    def collate(samples: list[dict[str, Any]]) -> dict[str, Any]:
+        companions = [sample.pop("companion") for sample in samples if "companion" in sample]
+        return StageData.collate([*samples, *companions])
 
     def _novel_view(self, target: Layout, source: View, mirror: bool) -> Order:
         image, before = open_image(source.shot.record.image_path()), source.shot.layout.take([source.row])

@@ -53,8 +53,8 @@ def orientation_scores(truths: Sequence[SceneRecord], estimates: Sequence[SceneR
 def word_scores(truths: Sequence[Layout], lines: Sequence[list[str]]) -> dict[str, float]:
     """Share of right words of each kind, where the truth is over 10° from being another word. Silence is wrong."""
     right = defaultdict(list)
-    for layout, written in zip(truths, lines, strict=True):
-        for facts, line in zip(spatial_facts(layout), written, strict=True):
+    for described, written in zip(spatial_facts(truths), lines, strict=True):
+        for facts, line in zip(described, written, strict=True):
             words = read_line(line)
             for kind, word in facts.items():
                 if word.margin_deg > _CLEAR_MARGIN_DEG:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 import torch
 
@@ -44,35 +45,47 @@ def _dominant(offset: list[float], axes: tuple[tuple[str, str], ...]) -> Word:
     return Word(axes[first][offset[first] < 0], math.degrees(math.asin(lead)))
 
 
-def spatial_facts(layout: Layout) -> list[Facts]:
-    """An object with no front has no azimuth, and no point of view."""
-    cells = (layout.centres_in_picture() * 3).long().clamp(0, 2).tolist()
-    in_image = (layout.boxes[:, :2] + layout.boxes[:, 2:]).diff(dim=0).tolist()
-    frames = allocentric_to_camera(layout.angles_deg, layout.location)[:-1]
-    in_own_frame = torch.einsum("nca,nc->na", frames, layout.location.diff(dim=0)).tolist()
+def spatial_facts(layouts: Sequence[Layout]) -> list[list[Facts]]:
+    """For each object of each layout. An object with no front has no azimuth, and no point of view."""
+    parts = ([it.boxes for it in layouts], [it.angles_deg for it in layouts], [it.location for it in layouts])
+    boxes, angles_deg, location = map(torch.cat, parts)
+    centres = (boxes[:, :2] + boxes[:, 2:]) / 2
+    in_image = centres - centres.roll(1, 0)
+    axes = allocentric_to_camera(angles_deg, location).roll(1, 0)
+    in_own_frame = (axes * (location - location.roll(1, 0))[..., None]).sum(1)
+    rows = zip(*(part.tolist() for part in (centres, angles_deg, in_image, in_own_frame)), strict=True)
     described = []
-    for row, (azimuth, polar, rotation) in enumerate(layout.angles_deg.tolist()):
-        facts = {
-            "region": Word(_REGIONS[cells[row][1]][cells[row][0]], math.inf),
-            "polar": POLAR(polar),
-            "rotation": ROTATION(rotation),
-        }
-        if layout.categories[row] not in WITHOUT_FRONT:
-            facts["azimuth"] = AZIMUTH(azimuth)
-        if row:
-            facts["in_image"] = _dominant(in_image[row - 1], _IMAGE_AXES)
-            if layout.categories[row - 1] not in WITHOUT_FRONT:
-                facts["in_own_frame"] = _dominant(in_own_frame[row - 1], _OBJECT_AXES)
-        described.append(facts)
+    for layout in layouts:
+        frame, objects = layout.frame.tolist(), []
+        for number, (name, (centre, (azimuth, polar, rotation), step, own_step)) in enumerate(
+            zip(layout.categories, rows, strict=False)
+        ):
+            column, row = (
+                min(max(int(3 * (at - 0.5) / side + 1.5), 0), 2) for at, side in zip(centre, frame, strict=True)
+            )
+            facts = {
+                "region": Word(_REGIONS[row][column], math.inf),
+                "polar": POLAR(polar),
+                "rotation": ROTATION(rotation),
+            }
+            if name not in WITHOUT_FRONT:
+                facts["azimuth"] = AZIMUTH(azimuth)
+            if number:
+                facts["in_image"] = _dominant(step, _IMAGE_AXES)
+                if layout.categories[number - 1] not in WITHOUT_FRONT:
+                    facts["in_own_frame"] = _dominant(own_step, _OBJECT_AXES)
+            objects.append(facts)
+        described.append(objects)
     return described
 
 
+def line_of(facts: Facts) -> str:
+    """What follows an object's heading."""
+    return "".join(clause.format(facts[kind].text) for kind, (clause, _) in _CLAUSES.items() if kind in facts)
+
+
 def spatial_lines(layout: Layout) -> list[str]:
-    """What follows each object's heading."""
-    return [
-        "".join(clause.format(facts[kind].text) for kind, (clause, _) in _CLAUSES.items() if kind in facts)
-        for facts in spatial_facts(layout)
-    ]
+    return [line_of(facts) for facts in spatial_facts([layout])[0]]
 
 
 def heading(row: int, category: str) -> str:

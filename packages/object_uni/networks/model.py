@@ -75,6 +75,10 @@ class ObjectUni(StagedNetwork):
             return self.reader.adaptable_parameters()
         return self.generator.adaptable_parameters(with_source=stage == "novel_views")
 
+    def blocks(self) -> list[nn.Module]:
+        language = self.reader.language
+        return [*language.family.text_model(language.model).layers, *self.generator.transformer.transformer_blocks]
+
     def category_index(self, category: str) -> int:
         return self.categories.index(category if category in self.categories else UNKNOWN_CATEGORY)
 

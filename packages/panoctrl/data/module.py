@@ -13,12 +13,11 @@ from panoctrl.data.world import draw_room
 from panoctrl.language.grammar import Caption, Grammar, Wordings, locate_objects, scene_words
 from panoctrl.language.layouts import LayoutSampler
 from panoctrl.language.nouns import HABITS
-from panoctrl.records import PanoObject, PanoRecord
-from shared.errors import InputError
+from panoctrl.records import PanoObject, PanoRecord, check_panorama
 from shared.networks.staged import Vocabulary
 from shared.records.categories import UNKNOWN_CATEGORY
-from shared.records.files import map_reporting_all_faults, read_records
-from shared.records.images import image_size, open_image, to_pixels
+from shared.records.files import read_records
+from shared.records.images import open_image, to_pixels
 from shared.training.data import StageData, random_crop
 from shared.training.stream import Draw
 
@@ -52,7 +51,7 @@ class PanoCtrlData(StageData):
         self.hold_out_wordings = hold_out_wordings
 
     def read(self, manifest: Path) -> list[PanoRecord]:
-        return map_reporting_all_faults(_check_panorama, read_records(manifest, PanoRecord))
+        return read_records(manifest, PanoRecord, check_panorama)
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -99,7 +98,9 @@ class PanoCtrlData(StageData):
     def describe(self, record: PanoRecord, objects: list[PanoObject], rng: random.Random) -> Caption:
         """A new caption for a record's objects as they now stand, keeping what the old one says of the scene."""
         wordings: Wordings = "seen" if self.hold_out_wordings else "all"
-        return Grammar(rng, wordings).caption(objects, scene_words(record.caption, record.objects))
+        return Grammar(rng, wordings, scenery=not self.manifests).caption(
+            objects, scene_words(record.caption, record.objects)
+        )
 
     def sample(self, item: PanoRecord | int, draw: Draw) -> dict[str, Any]:
         if isinstance(item, int):
@@ -108,6 +109,7 @@ class PanoCtrlData(StageData):
             objects = self._layouts.sample(rng)
             return {
                 "origins": f"prompt {item}",
+                "seeds": draw.seed,
                 "objects": objects,
                 "captions": Grammar(rng, wordings, undirected_share=0.01).caption(objects),
             }
@@ -134,11 +136,3 @@ class PanoCtrlData(StageData):
         as_written = item.caption and complete and not draw.variant
         caption = locate_objects(item.caption or "", objects) if as_written else self.describe(item, objects, rng)
         return sample | {"objects": objects, "captions": caption, "rolls_px": roll_px}
-
-
-def _check_panorama(record: PanoRecord) -> PanoRecord:
-    if record.image is not None:
-        width, height = image_size(record)
-        if abs(width - 2 * height) > 2:
-            raise InputError(f"{record.origin}: {record.image} is {width}×{height}, but a full panorama is 2:1")
-    return record

@@ -11,7 +11,8 @@ from shared.world.rooms import Room
 
 
 def draw_room(rng: random.Random, name: str, height: int) -> list[tuple[Tensor, PanoRecord]]:
-    room = Room.sample(rng)
+    # Fuller rooms teach more in a step. Held-out rooms have one to four objects, as prompts do.
+    room = Room.sample(rng, max_objects=8 if name.startswith("train") else 4)
     objects = [
         PanoObject(
             category=thing.category,

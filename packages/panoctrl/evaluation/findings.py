@@ -93,18 +93,26 @@ def _judged(
         else truth.model_copy(update={"caption": truths[number - 1].caption})
         for number, truth in enumerate(truths)
     ]
+    renders = [open_image(truth.image_path()) for truth in truths]
     behind = [_yawed(truth, 180 - truth.objects[0].bfov.lon) for truth in truths[:_SEAM_PANORAMAS]]
     at_seam = _stacked(_generate(pipeline, behind))
+    true_at_seam = torch.stack(
+        [
+            panorama.roll(round((180 - truth.objects[0].bfov.lon) / 360 * panorama.shape[-1]), -1)
+            for panorama, truth in zip(_stacked(renders[:_SEAM_PANORAMAS]), truths, strict=False)
+        ]
+    )
     in_front = boundary_steps(_stacked(_generate(pipeline, [_yawed(layout, 180) for layout in behind])), token_px)
     floor = {"localisation_floor_deg": localisation_floor_deg(data.splits.train, truths)}
     return {
-        "judge on true renders": score(truths, [open_image(truth.image_path()) for truth in truths]),
+        "judge on true renders": score(truths, renders),
         "judge on shuffled prompts": score(truths, from_prompts[1:] + from_prompts[:1]),
         "from prompts": score(truths, from_prompts) | floor,
         "from layouts": score(truths, from_layouts),
         "from layouts that contradict their captions": score(edited, _generate(pipeline, edited)),
         "with an object on the seam": {
             "seam_ratio": seam_ratio(at_seam, token_px),
+            "seam_ratio_of_true_renders": seam_ratio(true_at_seam, token_px),
             # An object has edges of its own, so the fair comparison is the same object on another boundary.
             "seam_over_same_objects_in_front": (
                 boundary_steps(at_seam, token_px)[0] / in_front[len(in_front) // 2]

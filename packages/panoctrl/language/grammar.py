@@ -47,15 +47,19 @@ def plain_caption(objects: Sequence[PanoObject], scene: str = "") -> str:
     return ", ".join(filter(None, [scene, join_phrases(clauses)]))
 
 
+def names_a_direction(text: str) -> bool:
+    return bool(_DIRECTION_WORD.search(text))
+
+
 def scene_words(caption: str | None, objects: Sequence[PanoObject]) -> str:
     """The parts of a caption that stay true when its objects move: those that name no direction and none of them."""
     names = [name for thing in objects for name in (bare_phrase(thing), *NAMES.get(thing.category, ()))]
     parts = (part.strip() for part in re.split(r"[.,;:!]|\s(?=with\s)", caption or ""))
-    kept = [part for part in parts if part and not _DIRECTION_WORD.search(part) and not _find(names, part)]
+    kept = [part for part in parts if part and not names_a_direction(part) and not find_names(names, part)]
     return ", ".join(kept)
 
 
-def _find(names: Sequence[str], text: str) -> list[tuple[int, int]]:
+def find_names(names: Sequence[str], text: str) -> list[tuple[int, int]]:
     if not names:
         return []
     choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
@@ -64,7 +68,10 @@ def _find(names: Sequence[str], text: str) -> list[tuple[int, int]]:
 
 def locate_objects(caption: str, objects: Sequence[PanoObject]) -> Caption:
     """Find each object's name in a caption that someone else wrote. A name that occurs twice is left unplaced."""
-    found = [_find([bare_phrase(thing)], caption) or _find(NAMES.get(thing.category, ()), caption) for thing in objects]
+    found = [
+        find_names([bare_phrase(thing)], caption) or find_names(NAMES.get(thing.category, ()), caption)
+        for thing in objects
+    ]
     return Caption(caption, [spans[0] if len(spans) == 1 else None for spans in found])
 
 
@@ -79,10 +86,17 @@ def _opposite(sector: str) -> str | None:
 
 
 class Grammar:
-    """Writes one caption. With `wordings` other than `all`, a fixed sixth of the constructions is set apart."""
+    """Writes one caption.
 
-    def __init__(self, rng: random.Random, wordings: Wordings = "all", undirected_share: float = 0.0) -> None:
+    With `wordings` other than `all`, a fixed sixth of the constructions is set apart. `scenery` adds invented settings,
+    styles and absences. The parser must learn to pass over those, but of a real panorama they would be false.
+    """
+
+    def __init__(
+        self, rng: random.Random, wordings: Wordings = "all", undirected_share: float = 0.0, scenery: bool = True
+    ) -> None:
         self.rng, self.wordings, self.undirected_share = rng, wordings, undirected_share
+        self.scenery = scenery
         self.me, self.my = rng.choice(book.VIEWERS)
 
     def caption(self, objects: Sequence[PanoObject], scene: str = "") -> Caption:
@@ -100,7 +114,7 @@ class Grammar:
                 pending.pop(0)
             else:
                 clauses.append(self._single(index, thing))
-        if rng.random() < 0.13:
+        if self.scenery and rng.random() < 0.13:
             clauses.insert(rng.randint(0, len(clauses)), self._absent(objects))
         if terse:
             body = rng.choice([", ", ". ", "; ", " / ", " | ", "\n", *[" "] * 3 * (terse == book.TERSE[0])]).join(
@@ -205,7 +219,7 @@ class Grammar:
 
     def _surround(self, body: str, scene: str) -> str:
         rng = self.rng
-        if not scene and (not body or rng.random() < 0.3):
+        if self.scenery and not scene and (not body or rng.random() < 0.3):
             place = self._fill(book.MOODS + book.PLACES + book.SETTINGS)
             lead = self._fill(
                 "(||||in |inside |i'm in |you are in |we stand in |a panorama of |a 360 view of |this is )"
@@ -217,10 +231,10 @@ class Grammar:
             body = (
                 scene + rng.choice([". ", ". ", ", ", ": ", " with ", " with ", " where ", " - "]) * bool(body) + body
             )
-        while rng.random() < 0.17:
+        while self.scenery and rng.random() < 0.17:
             style, joint = self._fill(self._pick(book.STYLES)), rng.choice([", ", ", ", ". "])
             body = style + joint + body if rng.random() < 0.45 else body + joint + style
-        return body + rng.choice(["", "", "", ".", ".", ".", "!"])
+        return body and body + rng.choice(["", "", "", ".", ".", ".", "!"])
 
     def _recase(self, text: str) -> str:
         chance = self.rng.random()

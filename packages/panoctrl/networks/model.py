@@ -67,6 +67,9 @@ class PanoCtrl(StagedNetwork):
             self.denoiser.transformer
         )
 
+    def blocks(self) -> list[nn.Module]:
+        return [*self.denoiser.transformer.transformer_blocks, *self.denoiser.transformer.single_transformer_blocks]
+
     def token_grid(self, height: int) -> tuple[int, int]:
         pixels = PATCH * self.autoencoder.stride
         if height < pixels or height % pixels:

@@ -32,6 +32,7 @@ class ParserConfig:
         decoder_layers: Layers of the query decoder.
         seed_queries: Add to each learned query one of the tokens that most look like an object. The decoder then
             converges in far fewer steps. False gives the paper's plain queries.
+        dropout: Of the text features.
     """
 
     queries: int = 8
@@ -40,6 +41,7 @@ class ParserConfig:
     encoder_layers: int = 2
     decoder_layers: int = 3
     seed_queries: bool = True
+    dropout: float = 0.1
 
 
 class Parse(NamedTuple):
@@ -144,7 +146,7 @@ class PanoParse(nn.Module):
         super().__init__()
         self.config = config
         width = config.width
-        self.project = nn.Sequential(nn.LayerNorm(text_width), nn.Dropout(0.1), nn.Linear(text_width, width))
+        self.project = nn.Sequential(nn.LayerNorm(text_width), nn.Dropout(config.dropout), nn.Linear(text_width, width))
         self.position = nn.Linear(16, width)
         # T5's features say little about which words are neighbours, and a direction belongs to the noun beside it.
         self.neighbours = nn.ModuleList(

@@ -41,7 +41,9 @@ def import_kitti(source: Path, split: str | None = None, images: Path | None = N
                 objects += [thing] if thing else []
                 left_out += thing is None
         image = find_image([images or folder / "image_2"], frame)
-        return SceneRecord(image=image, intrinsics=intrinsics_from_matrix(projection[:, :3]), objects=objects)
+        return SceneRecord(
+            image=image, source="kitti", intrinsics=intrinsics_from_matrix(projection[:, :3]), objects=objects
+        )
 
     records = map_reporting_all_faults(record, frames)
     print(

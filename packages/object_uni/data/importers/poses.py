@@ -1,6 +1,5 @@
 """From a dataset's rotation matrix and translation to a record's fields."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from object_uni.records import Intrinsics, Orientation
 from shared.geometry import camera_to_allocentric
 
 
-def cuboid_fields(matrix: ArrayLike, location: ArrayLike, size: Sequence[float]) -> dict[str, Any]:
+def cuboid_fields(matrix: ArrayLike, location: ArrayLike, size: ArrayLike) -> dict[str, Any]:
     """The matrix's columns are the object's front, left and up in camera axes, and `size` is along those."""
     rotation, centre = (torch.from_numpy(np.array(part, dtype=float)) for part in (matrix, location))
     rotation = rotation.reshape(3, 3)
@@ -20,7 +19,7 @@ def cuboid_fields(matrix: ArrayLike, location: ArrayLike, size: Sequence[float])
     return {
         "orientation": Orientation.from_angles(camera_to_allocentric(rotation, centre).tolist()),
         "location": [round(part, 4) for part in centre.tolist()],
-        "size": [round(float(part), 4) for part in size],
+        "size": [round(float(part), 4) for part in np.ravel(size)],
     }
 
 

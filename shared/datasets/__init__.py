@@ -1,0 +1,1 @@
+"""What both `build` commands, and `annotate`, have in common."""

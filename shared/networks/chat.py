@@ -1,0 +1,49 @@
+"""Asking a hub language model, with or without a picture."""
+
+from typing import Any
+
+import torch
+from PIL import Image
+from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForImageTextToText, AutoProcessor
+
+from shared.errors import InputError
+from shared.networks.backbones import explaining_failure_to_load
+from shared.networks.devices import default_device, has_native_bf16
+
+_MAX_SIDE_PX = 1024
+
+
+class ChatModel:
+    def __init__(self, name: str, device: str | None = None) -> None:
+        self.name, device = name, device or default_device()
+        with explaining_failure_to_load(name):
+            self.sees = type(AutoConfig.from_pretrained(name)) in AutoModelForImageTextToText._model_mapping
+            model_class = AutoModelForImageTextToText if self.sees else AutoModelForCausalLM
+            dtype = torch.bfloat16 if has_native_bf16(device) else torch.float32
+            self.model = model_class.from_pretrained(name, dtype=dtype).to(device)
+            # Tiling a picture multiplies the work, and a description does not need the detail.
+            self.processor = AutoProcessor.from_pretrained(name, do_image_splitting=False)
+
+    def _inputs(self, question: str, image: Image.Image | None) -> Any:
+        content: Any = [{"type": "text", "text": question}] if self.sees else question
+        if image is not None:
+            if not self.sees:
+                raise InputError(f"{self.name} cannot look at pictures; name a vision-language model")
+            content.insert(0, {"type": "image", "image": image.reduce(-(-max(image.size) // _MAX_SIDE_PX))})
+        inputs = self.processor.apply_chat_template(
+            [{"role": "user", "content": content}],
+            add_generation_prompt=True,
+            tokenize=True,
+            return_dict=True,
+            return_tensors="pt",
+        )
+        return inputs.to(self.model.device)
+
+    def ask(self, question: str, image: Image.Image | None = None, max_tokens: int = 64) -> str:
+        """The likeliest answer, on one line. One that runs out of tokens loses its unfinished sentence."""
+        inputs = self._inputs(question, image)
+        tokens = self.model.generate(**inputs, max_new_tokens=max_tokens, do_sample=False)[
+            0, inputs.input_ids.shape[1] :
+        ]
+        answer = " ".join(self.processor.decode(tokens, skip_special_tokens=True).split())
+        return answer[: answer.rfind(". ") + 1] or answer if len(tokens) == max_tokens else answer

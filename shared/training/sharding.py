@@ -1,0 +1,46 @@
+"""FSDP2, applied from outside the networks."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.distributed.fsdp import fully_shard, register_fsdp_forward_method
+from torch.distributed.tensor import DTensor, distribute_tensor
+
+
+def shard(root: nn.Module, method: str, blocks: Iterable[nn.Module], mesh: Any) -> None:
+    """Each block is a unit, and all other trainable weights are one more, gathered around `root.method`.
+
+    Ranks must enter the same units in the same order. The frozen encoders run only for inputs that a rank has not
+    cached, so they stay whole.
+    """
+    for block in blocks:
+        fully_shard(block, mesh=mesh)
+    whole = {weight for weight in root.parameters() if not weight.requires_grad and not isinstance(weight, DTensor)}
+    fully_shard(root, mesh=mesh, ignored_params=whole, reshard_after_forward=True)
+    register_fsdp_forward_method(root, method)
+
+
+def touching_gathered_weights(loss: Tensor, root: nn.Module) -> Tensor:
+    """The same loss, with a gradient for every gathered weight. A rank that skipped one would garble the reduction."""
+    gathered = [weight for weight in root.parameters() if weight.requires_grad and not isinstance(weight, DTensor)]
+    return loss + 0 * torch.stack([weight.flatten()[0] for weight in gathered]).sum()
+
+
+def whole(tensor: Tensor) -> Tensor:
+    """Every rank must call this."""
+    return tensor.full_tensor() if isinstance(tensor, DTensor) else tensor
+
+
+def sharded_like(tensor: Tensor, model: Tensor) -> Tensor:
+    """This rank's part of a tensor that every rank holds."""
+    if not isinstance(model, DTensor):
+        return tensor
+    return distribute_tensor(tensor, model.device_mesh, model.placements, src_data_rank=None)
+
+
+def gathered_on_host(state: Mapping[str, Tensor], keep: bool) -> dict[str, Tensor]:
+    """One tensor at a time, and only the rank that keeps them pays for the memory."""
+    tensors = ((name, whole(tensor)) for name, tensor in state.items())
+    return {name: tensor.cpu() for name, tensor in tensors if keep}

@@ -1,0 +1,153 @@
+"""The commands and the pipeline, on a briefly trained model."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+from PIL import ExifTags, Image
+
+from object_uni import ObjectUniPipeline
+from object_uni.cli import main
+from object_uni.language.spatial import read_line
+from object_uni.language.viewpoint import AZIMUTH
+from object_uni.records import SceneRecord
+from shared.geometry import angles_to_matrix
+from shared.networks.detector import Detection
+
+CAR = {"category": "car", "box": [20, 30, 100, 70], "orientation": {"azimuth": 30, "polar": 80, "rotation": 0}}
+
+
+@pytest.fixture
+def model(object_uni_run):
+    return ["--model", str(object_uni_run / "model")]
+
+
+@pytest.fixture(scope="module")
+def pipeline(object_uni_run):
+    return ObjectUniPipeline.from_pretrained(object_uni_run / "model", "cpu")
+
+
+@pytest.fixture
+def photo(tmp_path):
+    path = tmp_path / "a photo.png"
+    Image.fromarray(np.random.default_rng(0).integers(0, 256, (9, 12, 3), np.uint8)).resize((120, 90)).save(path)
+    return path
+
+
+@pytest.fixture
+def scene(tmp_path):
+    path = tmp_path / "scene.json"
+    path.write_text(json.dumps({"width": 120, "height": 90, "caption": "a red car", "objects": [CAR]}, indent=1))
+    return path
+
+
+def test_an_estimate_keeps_order_is_drawn_and_can_be_generated(model, photo, tmp_path, capsys):
+    boxes = ["--box", "60,10,200,80", "--box", "-5,5,40,50"]
+    main(["estimate", *model, str(photo), *boxes, "--draw", str(tmp_path)])
+    printed = capsys.readouterr().out
+    objects = json.loads(printed)["objects"]
+    assert [thing["box"] for thing in objects] == [[60, 10, 120, 80], [0, 5, 40, 50]]
+    assert all(0 <= thing["confidence"] <= 1 and len(thing["orientation"]) == 3 for thing in objects)
+    assert Image.open(tmp_path / "a photo.poses.jpg").size == (120, 90)
+    (tmp_path / "edited.json").write_text(printed)
+    main(["generate", *model, str(tmp_path / "edited.json"), "--output", str(tmp_path / "out.png")])
+    assert Image.open(tmp_path / "out.png").size == (120, 90)
+
+
+def test_the_matrix_of_a_centred_object_is_that_of_its_angles(pipeline, photo):
+    (thing,) = pipeline.estimate(photo, [(55, 40, 65, 50)])[0].objects
+    torch.testing.assert_close(
+        torch.tensor(thing.matrix), angles_to_matrix(torch.tensor(thing.angles_deg())), atol=0.01, rtol=0
+    )
+
+
+def test_any_number_of_objects_gives_the_same_alone_or_in_a_batch(pipeline, photo):
+    records = [
+        SceneRecord(image=photo, objects=[{"box": [n, n, 50 + n, 40 + n]} for n in range(count)])
+        for count in (1, 0, 30)
+    ]
+    together = pipeline.estimate(records)
+    assert [len(record.objects) for record in together] == [1, 0, 30]
+    assert pipeline.estimate(records[0])[0].objects[0].angles_deg() == pytest.approx(
+        together[0].objects[0].angles_deg(), abs=0.02
+    )
+
+
+def test_a_photo_turned_by_its_exif_tag_gives_the_same_estimate(pipeline, photo, tmp_path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.open(photo).transpose(Image.Transpose.ROTATE_90).save(tmp_path / "turned.png", exif=exif)
+    sources = (photo, tmp_path / "turned.png", Image.open(tmp_path / "turned.png"))
+    upright, from_file, from_image = (pipeline.estimate(source, [CAR["box"]])[0].objects for source in sources)
+    assert upright == from_file == from_image
+
+
+def test_without_boxes_the_detector_proposes_them(pipeline, photo):
+    class OneSofa:
+        def detect(self, image, categories):
+            return [Detection("sofa", (5, 6, 70, 80), 0.9)]
+
+    detecting = ObjectUniPipeline(pipeline.network)
+    detecting.detector = OneSofa()
+    assert [(thing.category, thing.box) for thing in detecting.estimate(photo)[0].objects] == [("sofa", (5, 6, 70, 80))]
+
+
+@pytest.mark.parametrize(
+    ("box", "message"),
+    [("50,10,20,80", "50,10,20,80 is empty or inverted"), ("500,10,600,80", "500,10,600,80 lies outside")],
+)
+def test_a_bad_box_is_named(model, photo, box, message):
+    with pytest.raises(SystemExit, match=message):
+        main(["estimate", *model, str(photo), "--box", box])
+
+
+def test_describe_has_a_line_for_each_object(model, photo, scene, capsys):
+    main(["describe", *model, str(photo), *["--box", "10,10,80,80"] * 6])
+    main(["describe", *model, str(scene)])
+    seen, told = (json.loads(line) for line in capsys.readouterr().out.split("\n")[:-1])
+    assert [line[:10] for line in seen["spatial_text"].split("\n")] == [f"Object {n} (" for n in range(1, 7)]
+    assert told["spatial_text"].startswith("Object 1 (car)") and told["objects"][0]["orientation"] == CAR["orientation"]
+
+
+def test_viewpoint_words_agree_with_the_angles_whatever_the_model_writes(pipeline, photo, monkeypatch):
+    for word in ("front", "back"):
+        monkeypatch.setattr(
+            pipeline.network.reader, "write", lambda prompts, word=word: [[f" is at the center, {word} view"]]
+        )
+        (record,) = pipeline.describe(SceneRecord(image=photo, objects=[{"category": "car", "box": CAR["box"]}]))
+        assert read_line(record.spatial_text)["azimuth"] == AZIMUTH(record.objects[0].orientation.azimuth).text
+
+
+def test_a_seed_gives_the_same_picture_alone_or_in_a_batch(pipeline):
+    car, crowd = SceneRecord(width=128, height=128, objects=[CAR]), SceneRecord(caption="cars", objects=[CAR] * 6)
+    alone, other = (np.array(pipeline.generate(car, seed, guidance=2)[0], int) for seed in (3, 4))
+    batched = np.array(pipeline.generate([crowd, car, SceneRecord(objects=[])], 3, guidance=2)[1], int)
+    assert abs(alone - batched).max() <= 1 < abs(alone - other).max()
+
+
+def test_rotate_changes_the_object_and_keeps_the_rest(model, photo, tmp_path):
+    arguments = ["rotate", *model, str(photo), "--box", "10,10,40,40"]
+    main([*arguments, "--azimuth", "-90", "--output", str(tmp_path / "out.png")])
+    changed = (np.array(Image.open(tmp_path / "out.png")) != np.array(Image.open(photo))).any(-1)
+    assert changed[10:40, 10:40].mean() > 0.9 and not changed[:, 85:].any()
+    main([*arguments, "--frames", "3", "--output", str(tmp_path / "turn.gif")])
+    assert Image.open(tmp_path / "turn.gif").size == (120, 90)
+
+
+def test_cnocs_is_written_as_floats_or_a_picture(tmp_path):
+    cube = {"location": [0, 0, 5], "size": [1, 1, 1], "orientation": {"azimuth": 0, "polar": 90, "rotation": 0}}
+    (tmp_path / "s.json").write_text(json.dumps({"width": 65, "height": 33, "objects": [cube]}))
+    for name in ("map.npy", "map.png"):
+        main(["cnocs", str(tmp_path / "s.json"), "--output", str(tmp_path / name)])
+    cnocs = np.load(tmp_path / "map.npy")
+    assert (cnocs.shape, cnocs.dtype) == ((33, 65, 3), np.float32)
+    assert cnocs[16, 32] == pytest.approx([1, 0, 0], abs=1e-5) and not cnocs[0, 0].any()
+    assert Image.open(tmp_path / "map.png").getpixel((0, 0)) == (128, 128, 128)
+
+
+def test_the_wrong_model_folder_is_named(panoctrl_run, photo, tmp_path):
+    with pytest.raises(SystemExit, match="of kind panoctrl, not object-uni"):
+        main(["estimate", "--model", str(panoctrl_run / "model"), str(photo)])
+    with pytest.raises(SystemExit, match="is not a model folder"):
+        main(["estimate", "--model", str(tmp_path), str(photo)])

@@ -1,0 +1,182 @@
+"""Each importer on a file written to its specification, with angles worked out apart from it."""
+
+import json
+import math
+import os
+import struct
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+
+from object_uni.cli import main
+from object_uni.data.importers import IMPORTERS
+from object_uni.layout import framed
+from object_uni.records import SceneRecord
+from shared.errors import InputError
+from shared.records.files import read_records
+
+# A car at this place, with rotation_y 1.57, is seen along its own ray at these angles.
+CAR_AT, CAR_ANGLES = [-15.71, 1.415, 38.26], (22.28, 88.04, 0.39)
+CAMERA = [[700, 0, 600], [0, 700, 180], [0, 0, 1]]
+
+
+def put(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, tuple):
+        Image.new("RGB", content).save(path)
+    else:
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+@pytest.fixture
+def kitti(tmp_path):
+    car = "Car 0 0 1.96 280 180 340 230 1.5 1.8 4.2 -15.81 2.165 38.26 1.57"
+    others = ["DontCare -1 -1 -10 1 1 99 99 -1 -1 -1 -1000 -1000 -1000 -10", car.replace("Car 0 0", "Car 0 2")]
+    for frame in ("000007", "000008"):
+        put(tmp_path / f"training/label_2/{frame}.txt", "\r\n".join([car, *others, ""]))
+        put(tmp_path / f"training/calib/{frame}.txt", "P0: 1\nP2: 700 0 600 70 0 700 180 0 0 0 1 0\n")
+        put(tmp_path / f"training/image_2/{frame}.png", (1200, 360))
+    put(tmp_path / "ImageSets/val.txt", "000008\n")
+    return tmp_path
+
+
+def test_kitti(kitti, capsys):
+    main(["import", "kitti", str(kitti), "--split", "val", "--output", str(kitti / "val.jsonl")])
+    (record,) = read_records(kitti / "val.jsonl", SceneRecord)
+    (car,) = record.objects
+    assert (record.image.name, car.category, car.box, car.size) == (
+        "000008.png",
+        "car",
+        (280, 180, 340, 230),
+        (4.2, 1.8, 1.5),
+    )
+    assert car.location == pytest.approx(CAR_AT) and car.angles_deg() == pytest.approx(CAR_ANGLES, abs=0.011)
+    assert "Left out 1 objects" in capsys.readouterr().err
+
+
+def test_kitti_s_faults_are_named_together(kitti):
+    put(kitti / "training/label_2/000007.txt", "\nCar 0 0 short")
+    (kitti / "training/image_2/000008.png").unlink()
+    with pytest.raises(InputError, match=r"(?s)000007\.txt:2 is not a KITTI label.*no image 000008"):
+        IMPORTERS["kitti"](kitti, None, None)
+
+
+def test_omni3d(tmp_path):
+    sin, cos = math.sin(1.57), math.cos(1.57)
+    car = {"image_id": 4, "category_name": "car", "valid3D": True, "behind_camera": False, "center_cam": CAR_AT}
+    car |= {"bbox2D_tight": [-1] * 4, "bbox2D_trunc": [280, 180, 340, 230], "dimensions": [1.8, 1.5, 4.2]}
+    car["R_cam"] = [[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]]
+    image = {"id": 4, "file_path": "KITTI_object/7.png", "width": 1200, "height": 360, "K": CAMERA}
+    put(
+        tmp_path / "Omni3D/KITTI_val.json",
+        json.dumps({"images": [image], "annotations": [car, car | {"valid3D": False}]}),
+    )
+    put(tmp_path / "KITTI_object/7.png", (1200, 360))
+    (record,) = IMPORTERS["omni3d"](tmp_path / "Omni3D", "val", None)
+    (thing,) = record.objects
+    assert (record.source, thing.box, thing.size) == ("kitti", (280, 180, 340, 230), (4.2, 1.8, 1.5))
+    assert thing.angles_deg() == pytest.approx(CAR_ANGLES, abs=0.011)
+
+
+def test_omninocs(tmp_path):
+    matrix = [[-0.3217, 0.8993, -0.2962], [0.5779, -0.0613, -0.8138], [-0.75, -0.4330, -0.5]]
+    shoe = {
+        "rotation": matrix,
+        "translation": [[0], [0], [2]],
+        "size": [0.3, 0.1, 0.1],
+        "object_id": 300,
+        "category": "shoe",
+    }
+    frame = {"image_name": "shoe/batch-1/5/frame000040", "omninocs_name": "objectron/f", "nocs_image_downscale": 4}
+    frame |= {"intrinsics": {"fx": 100, "fy": 100, "cx": 60, "cy": 80}, "objects": [shoe]}
+    put(tmp_path / "objectron_train_metadata.json", json.dumps([frame]))
+    put(tmp_path / "rgb/shoe/batch-1/5/frame000040.png", (60, 80))  # extracted at half size
+    mask = np.full((40, 30), 65535, np.uint16)
+    mask[10:20, 5:25] = 300
+    (tmp_path / "objectron").mkdir()
+    Image.fromarray(mask).save(tmp_path / "objectron/f_instances.png")
+    (record,) = IMPORTERS["omninocs"](tmp_path, "train", tmp_path / "rgb")
+    (thing,) = record.objects
+    assert (thing.box, record.intrinsics.cx, record.video) == ((10, 20, 50, 40), 30, "objectron/shoe/batch-1/5")
+    assert thing.angles_deg() == pytest.approx((30, 60, 20), abs=0.02) and thing.instance
+
+
+def imagenet3d(folder, annotations):
+    put(folder / "images/fire_truck/n1.JPEG", (100, 80))
+    (folder / "annotations/fire_truck").mkdir(parents=True)
+    np.savez(folder / "annotations/fire_truck/n1.npz", annotations=np.array(annotations))
+    put(folder / "lists/fire_truck_imagenet_val.txt", "n1\n")
+    return IMPORTERS["imagenet3d"](folder, "val", None)
+
+
+def test_imagenet3d(tmp_path):
+    def truck(elevation_deg, **changes):
+        angles = {
+            "azimuth": np.float32(math.pi / 6),
+            "elevation": math.radians(elevation_deg),
+            "theta": math.radians(-10),
+        }
+        return {"class": "fire_truck", "bbox": np.array([5, 6, 70, 60]), "distance": 4, "px": 1, **angles, **changes}
+
+    (record,) = imagenet3d(tmp_path, [truck(20), truck(350), truck(100), truck(20, ignore=1)])
+    # Past the pole, the camera sees the far side, upside down.
+    assert [thing.angles_deg() for thing in record.objects] == [(30, 70, 350), (30, 100, 350), (210, 10, 170)]
+    assert (record.objects[0].category, record.objects[0].box) == ("fire truck", (5, 6, 70, 60))
+
+
+def test_imagenet3d_s_pickles_cannot_run_code(tmp_path):
+    class MakesAFolder:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    with pytest.raises(InputError, match="only plain data is read"):
+        imagenet3d(tmp_path, [MakesAFolder()])
+    assert not (tmp_path / "ran").exists()
+
+
+def field(number, value):
+    """Protocol buffers' wire format, by hand."""
+    if isinstance(value, int):
+        return bytes([number << 3, value])
+    body = value if isinstance(value, bytes) else struct.pack(f"<{len(value)}f", *value)
+    return bytes([number << 3 | 2, len(body) & 127 | 128, len(body) >> 7]) + body
+
+
+def test_objectron(tmp_path):
+    # A phone held upright, 2 m along +z and looking back. The chair's front, +z at rest, is turned to +x: image-right.
+    view = [0, -1, 0, 0, 1, 0, 0, 0, 0, 0, 1, -2, 0, 0, 0, 1]
+    projection = [1.5, 0, 0, 0, 0, 2, 0, 0, 0, 0, -1, 0, 0, 0, -1, 0]
+    chair = field(1, 3) + field(4, [0, 0, 1, 0, 1, 0, -1, 0, 0]) + field(5, [0, 0, 0]) + field(6, [0.4, 0.9, 0.6])
+    frames = [field(2, field(1, number) + field(3, field(8, projection) + field(9, view))) for number in range(21)]
+    put(tmp_path / "annotations/chair/batch-1/0.pbdata", field(1, chair) + b"".join(frames))
+    (tmp_path / "videos/chair/batch-1/0").mkdir(parents=True)
+    with av.open(str(tmp_path / "videos/chair/batch-1/0/video.MOV"), "w", format="mov") as video:
+        stream = video.add_stream("mpeg4", 30, width=128, height=96)
+        stream.set_display_rotation(-90)
+        for number in range(21):
+            stored = Image.new("RGB", (128, 96))
+            stored.paste((10 * number,) * 3, (0, 0, 32, 96))
+            video.mux(stream.encode(av.VideoFrame.from_image(stored)))
+        video.mux(stream.encode())
+    first, last = IMPORTERS["objectron"](tmp_path, None, None)
+    (thing,) = last.objects
+    assert thing.angles_deg() == (270, 90, 0) and thing.size == (0.6, 0.4, 0.9) and thing.location == (0, 0, 2)
+    # The near face is 1.8 m away, and the focal length 96 px.
+    assert thing.box == pytest.approx((48 - 16, 64 - 24, 48 + 16, 64 + 24), abs=0.01)
+    assert first.objects[0].instance == thing.instance
+    assert Image.open(last.image).getpixel((48, 10))[0] == pytest.approx(200, abs=8)
+
+
+def test_real_kitti_cuboids_project_onto_their_labelled_boxes(real_data):
+    train, val = (IMPORTERS["kitti"](real_data / "kitti", split, None) for split in ("train", "val"))
+    assert [sum(len(record.objects) for record in records) for records in (train, val)] == [180, 51]
+    misfits_px = []
+    for record in train:
+        cars = [thing for thing in record.objects if thing.category == "car"]
+        projected = framed(
+            record.model_copy(update={"objects": [car.model_copy(update={"box": None}) for car in cars]})
+        )
+        misfits_px += [np.abs(np.subtract(car.box, box)).max() for car, box in zip(cars, projected.boxes, strict=True)]
+    assert np.median(misfits_px) < 1.5

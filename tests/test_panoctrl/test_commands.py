@@ -1,0 +1,105 @@
+"""The commands and the pipeline, on a briefly trained model."""
+
+import json
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from panoctrl import PanoCtrlPipeline
+from panoctrl.cli import main
+from panoctrl.records import PanoRecord
+from panoctrl.xmp import NAMESPACES
+from shared.errors import InputError
+from shared.geometry import sector_index
+
+SOFA = {"category": "sofa", "phrase": "a red sofa", "bfov": {"lon": 90, "lat": -15, "width": 60, "height": 35}}
+
+
+@pytest.fixture
+def model(panoctrl_run):
+    return ["--model", str(panoctrl_run / "model")]
+
+
+@pytest.fixture(scope="module")
+def pipeline(panoctrl_run):
+    return PanoCtrlPipeline.from_pretrained(panoctrl_run / "model", "cpu")
+
+
+def test_what_parse_prints_generate_reads(model, tmp_path, capsys):
+    (tmp_path / "prompts.txt").write_bytes("\ufeffa sofa\r\n\r\na tv\r\n".encode())
+    main(["parse", *model, "--prompts", str(tmp_path / "prompts.txt")])
+    printed = capsys.readouterr().out
+    assert [json.loads(line)["caption"] for line in printed.splitlines()] == ["a sofa", "a tv"]
+    (tmp_path / "layouts.jsonl").write_text(printed)
+    main(["generate", *model, "--layout", str(tmp_path / "layouts.jsonl"), "--output", str(tmp_path / "out")])
+    main(["generate", *model, "a tv", "--output", str(tmp_path / "direct.jpg")])
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["0001.jpg", "0002.jpg"]
+    batched, direct = (np.array(Image.open(tmp_path / name), int) for name in ("out/0002.jpg", "direct.jpg"))
+    assert abs(batched - direct).mean() < 0.1
+
+
+def test_a_jpeg_is_a_photo_sphere_that_records_how_it_was_made(model, tmp_path):
+    layout = {"caption": 'a <red> & "nice" sofa', "objects": [SOFA]}
+    (tmp_path / "layout.json").write_text(json.dumps(layout))
+    main(
+        [
+            "generate",
+            *model,
+            "--layout",
+            str(tmp_path / "layout.json"),
+            "--seed",
+            "7",
+            "--height",
+            "48",
+            "--output",
+            str(tmp_path / "a.jpg"),
+        ]
+    )
+    image = Image.open(tmp_path / "a.jpg")
+    xmp = ElementTree.fromstring(image.info["xmp"])
+    names = [
+        "GPano:ProjectionType",
+        "GPano:FullPanoWidthPixels",
+        "objectspace:Seed",
+        "objectspace:Prompt",
+        "objectspace:Layout",
+    ]
+    *fields, stored = (xmp.findtext(f".//{name}", namespaces=NAMESPACES) for name in names)
+    assert (image.size, fields, json.loads(stored)) == (
+        (96, 48),
+        ["equirectangular", "96", "7", layout["caption"]],
+        layout,
+    )
+
+
+def test_a_seed_gives_the_same_picture_alone_or_in_a_batch(pipeline):
+    sofa, crowd = PanoRecord(objects=[SOFA]), PanoRecord(caption="a long and rambling caption", objects=[SOFA] * 5)
+    alone, other = (np.array(pipeline.generate(sofa, seed, guidance=2)[0], int) for seed in (3, 4))
+    batched = np.array(pipeline.generate([crowd, sofa, PanoRecord(objects=[])], 3, guidance=2)[1], int)
+    assert abs(alone - batched).max() <= 1 < abs(alone - other).max()
+
+
+def test_seeds_give_other_layouts_in_the_same_sectors(pipeline):
+    text = pipeline.network.text(["a sofa on my left"])
+    parse, _ = pipeline.network.parser(text.features, text.mask)
+    likeliest = parse.bfov()
+    drawn = [parse.bfov(likeliest.new_full((1, 8, 2), share)) for share in (0.01, 0.5, 0.99)]
+    assert all(torch.equal(sector_index(bfov[..., :2]), sector_index(likeliest[..., :2])) for bfov in drawn)
+    assert (drawn[0] - drawn[2])[..., 0].abs().min() > 5
+
+
+def test_a_caption_that_contradicts_its_layout_is_rewritten(pipeline):
+    layout = PanoRecord(caption="Golden hour, a red sofa on my left", objects=[SOFA])
+    assert pipeline._captions([layout]) == ["Golden hour, a red sofa on my right"]
+
+
+def test_nothing_is_cut_silently(pipeline):
+    with pytest.raises(InputError, match="prompt 2: the prompt is longer than the 1024 tokens"):
+        pipeline.parse(["a sofa", "a sofa " * 600])
+    with pytest.raises(InputError, match="9 objects, and this model places at most 8"):
+        pipeline.generate(PanoRecord(objects=[SOFA] * 9))
+    with pytest.raises(InputError, match="multiple of 8, not 50"):
+        pipeline.generate(PanoRecord(objects=[SOFA]), height=50)

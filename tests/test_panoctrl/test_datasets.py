@@ -1,0 +1,114 @@
+"""`annotate` and `build`."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from panoctrl.cli import main
+from panoctrl.data.detection import detect_objects
+from panoctrl.language.checking import says_the_same
+from panoctrl.records import PanoObject, PanoRecord
+from shared.geometry import bfov_mask, spherical_iou
+from shared.networks.detector import Detection, chances_by_name
+from shared.records.files import read_records
+
+
+class RedSofas:
+    """Sees whatever is red."""
+
+    calls = 0
+
+    def __init__(self, *settings):
+        pass
+
+    def detect(self, image, categories):
+        RedSofas.calls += 1
+        box = image.getchannel("R").point(lambda value: 255 * (value > 128)).getbbox()
+        return [Detection("sofa", box, 0.9)] if box else []
+
+
+def painted(bfov):
+    red = 255 * bfov_mask(torch.tensor(bfov), 256, 512).byte().numpy()
+    return Image.fromarray(np.stack([red, 0 * red, 0 * red], -1))
+
+
+@pytest.mark.parametrize("bfov", [[20.0, -15, 40, 30], [180.0, 0, 30, 50], [0.0, 85, 30, 30], [-70.0, -10, 125, 30]])
+def test_an_object_seen_in_several_views_is_found_once(bfov):
+    (found,) = detect_objects(painted(bfov), RedSofas(), ["sofa"], 128)
+    assert spherical_iou(torch.tensor(list(found.bfov.model_dump().values())), torch.tensor(bfov)) > 0.7
+
+
+def test_grounding_dino_s_tokens_are_read_by_name():
+    ids = torch.tensor([101, 7, 8, 1012, 9, 1012, 102])  # [CLS] coffee table . sofa . [SEP]
+    assert chances_by_name(torch.tensor([[9.0, 2, 3, 9, 5, 9, 9, 9]]), ids, 1012).tolist() == [[3, 5]]
+
+
+def test_annotate_captions_resumes_and_escapes(tmp_path, monkeypatch):
+    monkeypatch.setattr("panoctrl.data.annotate.HubDetector", RedSofas)
+    (tmp_path / "rooms").mkdir()
+    painted([-90.0, 0, 30, 30]).save(tmp_path / "rooms/<b>.png")
+    (tmp_path / "rooms/<b>.txt").write_text("A cellar")
+    arguments = ["annotate", str(tmp_path / "rooms"), "--output", str(tmp_path / "rooms.jsonl"), "--view-px", "64"]
+    main(arguments)
+    calls, (record,) = RedSofas.calls, read_records(tmp_path / "rooms.jsonl", PanoRecord)
+    assert [thing.bfov.sector for thing in record.objects] == ["left"] and "cellar" in record.caption.lower()
+    main(arguments)
+    assert RedSofas.calls == calls and read_records(tmp_path / "rooms.jsonl", PanoRecord) == [record]
+    assert "&lt;b&gt;.png" in (tmp_path / "rooms.review/index.html").read_text()
+
+
+def thing(category, lon, span=30):
+    return {"category": category, "bfov": {"lon": lon, "lat": 0, "width": span, "height": span}}
+
+
+@pytest.mark.parametrize(
+    ("caption", "same"),
+    [
+        ("A loft. To my left stands a couch, and a television is behind me.", True),
+        ("A sofa on my right and a tv behind me", False),
+        ("A tv on my left and a sofa behind me", False),
+        ("A sofa on my left", False),
+        ("A sofa on my left and a tv behind the sofa", False),
+        ("No sofa on my left, a tv behind me", False),
+        ("A sofa on my left, a tv behind me and a cat ahead", False),
+    ],
+)
+def test_a_rewording_is_kept_only_if_objects_and_directions_survive(caption, same):
+    assert says_the_same(caption, [PanoObject(**thing("sofa", -90)), PanoObject(**thing("tv", 180))]) == same
+
+
+def test_build_drops_copies_and_rejects_and_splits_by_panorama(tmp_path):
+    rng = np.random.default_rng(0)
+    pictures = [Image.fromarray(rng.integers(0, 256, (8, 16, 3), np.uint8)).resize((256, 128)) for _ in range(12)]
+    pictures.append(Image.fromarray(np.roll(pictures[3], 77, 1)).resize((180, 90)))
+    lines = []
+    for number, picture in enumerate(pictures):
+        picture.save(tmp_path / f"{number}.jpg")
+        objects = [thing("bed", 0, 60), *(thing("cup", 20 * n, 5) for n in range(11 * (number == 0)))]
+        lines.append(json.dumps({"image": f"{number}.jpg", "caption": "a bedroom", "objects": objects}))
+    (tmp_path / "all.jsonl").write_text("\n".join([*lines, lines[1]]))
+    (tmp_path / "rejected.txt").write_text(f"{tmp_path / '5.jpg'}\r\n")
+    main(
+        [
+            "build",
+            str(tmp_path / "all.jsonl"),
+            "--output",
+            str(tmp_path / "out"),
+            "--reject",
+            str(tmp_path / "rejected.txt"),
+        ]
+    )
+    train, test = (read_records(tmp_path / f"out/{split}.jsonl", PanoRecord) for split in ("train", "test"))
+    trained, tested = ({int(record.image.stem) for record in records} for records in (train, test))
+    assert trained | tested == set(range(12)) - {5} and len(tested) == 2 and not trained & tested
+    assert len(train + test) == 33 and max(len(record.objects) for record in train + test) == 8
+    assert all("bedroom" in record.caption.lower() and len(record.caption) > 15 for record in train)
+    assert json.loads((tmp_path / "out/card.json").read_text())["dropped"] == {
+        "records rejected in review": 1,
+        "repeated records": 1,
+        "records of a copied, resized or yawed panorama": 1,
+        "objects beyond a record's 8 most salient": 4,
+    }

@@ -1,0 +1,110 @@
+import math
+
+import pytest
+import torch
+from recipes import build_stage
+from torch.testing import assert_close
+
+from panoctrl.data.salience import salient_objects
+from panoctrl.evaluation.judge import Sighting
+from panoctrl.evaluation.placement import placement_scores, seam_ratio
+from panoctrl.losses import LossWeights, Targets, diffusion_losses, hungarian_match, pair_costs
+from panoctrl.networks.control import Objects
+from panoctrl.networks.parser import LON_BINS, ParseHeads
+from panoctrl.records import PanoObject, PanoRecord
+
+
+@pytest.fixture(scope="module")
+def network(hub, tmp_path_factory):
+    """With no branch left at zero."""
+    network = build_stage(hub, "panoctrl", "demo", "joint", tmp_path_factory.mktemp("joint")).model.network.eval()
+    for weight in network.requires_grad_(False).parameters():
+        if not weight.any():
+            weight.normal_(std=0.1)
+    return network
+
+
+def test_the_autoencoder_has_no_seam(network):
+    image = torch.rand(1, 3, 32, 64) * 2 - 1
+    latents = network.autoencoder.encode(image)
+    assert_close(network.autoencoder.encode(image.roll(12, -1)), latents.roll(3, -1), atol=1e-4, rtol=0)
+    assert_close(
+        network.autoencoder.decode(latents.roll(3, -1)),
+        network.autoencoder.decode(latents).roll(12, -1),
+        atol=1e-4,
+        rtol=0,
+    )
+
+
+def test_the_denoiser_has_no_seam(network):
+    """With no text, which has a position of its own, every longitude is alike."""
+    text, latents = network.text(["a sofa"]), torch.randn(1, 8, 8, 16)
+    control = network.prepare(objects_at(0), 32)
+    plain, rolled = (
+        network.velocity(x, torch.tensor([0.5]), text, control, torch.tensor([False]))
+        for x in (latents, latents.roll(6, -1))
+    )
+    assert_close(rolled, plain.roll(6, -1), atol=1e-4, rtol=0)
+
+
+def objects_at(lon_deg):
+    bfov = torch.tensor([[[lon_deg, 0.0, 40, 40]]])
+    return Objects(torch.ones(1, 1, 16), torch.randn(1, 1, 32), torch.zeros(1, 1).long(), bfov, torch.ones(1, 1).bool())
+
+
+def test_an_object_behind_is_written_on_both_sides_of_the_seam_only(network):
+    residual = network.control.layers["0"].spatial(torch.randn(1, 32, 128), network.prepare(objects_at(180), 32))
+    assert residual.abs().sum(-1).reshape(4, 8).any(0).tolist() == [True] + [False] * 6 + [True]
+
+
+def test_matching_takes_the_cheapest_whole_assignment():
+    costs = torch.tensor([[[1.0, 2, 0], [1, 9, 0], [9, 9, 0]]])
+    assert hungarian_match(costs, torch.ones(1, 3).bool(), torch.tensor([[True, True, False]])).tolist() == [[1, 0, -1]]
+
+
+@pytest.mark.parametrize("lon_deg", [-179.0, -90, -23, -22, 0, 22, 23, 157, 158, 180])
+def test_the_sector_term_rewards_exactly_the_bins_of_the_true_sector(lon_deg):
+    everything = torch.ones(1, 24).bool()
+    parse = ParseHeads(8, 2)(torch.zeros(1, 24, 8), everything, torch.zeros(1, 24, 8), everything)
+    parse = parse._replace(lon_logits=30 * torch.eye(24)[None])
+    targets = Targets(
+        torch.zeros(1, 1).long(), torch.tensor([[[lon_deg, 0, 9, 9.0]]]), -torch.ones(1, 1, 2).long(), everything[:, :1]
+    )
+    costs = pair_costs(parse, targets, LossWeights(centre=0))[0, :, 0]
+    distances_deg = LON_BINS.centre_distances_deg(torch.tensor(45.0 * round(lon_deg / 45))).abs()
+    assert torch.equal(costs < costs.min() + 1, distances_deg < 22.5)
+
+
+def test_the_object_loss_counts_only_what_lies_in_boxes():
+    error = torch.zeros(1, 2, 18, 36)
+    error[..., 8:10, 17:19] = 1
+    losses = [
+        diffusion_losses(error, 0 * error, torch.tensor([[[lon, 0, 40, 40.0]]]), torch.ones(1, 1).bool())
+        for lon in (0, 180)
+    ]
+    assert [[part.item() * 18 * 36 for part in pair] for pair in losses] == [
+        pytest.approx([4, 4]),
+        pytest.approx([4, 0]),
+    ]
+
+
+def thing(category, lon=0, span=30, phrase=None):
+    return PanoObject(category=category, phrase=phrase, bfov={"lon": lon, "lat": 0, "width": span, "height": span})
+
+
+def test_salient_objects_are_large_and_varied():
+    objects = [thing("chair", span=40 - n) for n in range(5)] + [thing("bed", span=35), thing("cup", span=3)]
+    assert [chosen.category for chosen in salient_objects(objects, 3)] == ["chair", "bed", "chair"]
+
+
+def test_a_missed_object_stays_in_the_denominator():
+    truth = PanoRecord(objects=[thing("sofa", 179, phrase="a red sofa"), thing("bed", 0, phrase="a red bed")])
+    scores = placement_scores([truth], [[Sighting("sofa", "blue", torch.tensor([-177.0, 0]))]])
+    assert (scores["presence_in_sector"], scores["presence_in_sector_and_colour"]) == (0.5, 0)
+    assert scores["localisation_error_deg"] == pytest.approx(4, abs=1e-3)
+
+
+def test_the_seam_ratio_tells_a_ramp_from_a_wave():
+    turns = torch.arange(64).expand(1, 3, 8, 64) / 64
+    assert seam_ratio(turns, 8) == pytest.approx(63)
+    assert seam_ratio((turns * 16 * math.pi).sin(), 8) == pytest.approx(1, abs=1e-3)

@@ -1,0 +1,111 @@
+"""`train` from its arguments to its report."""
+
+import json
+import shutil
+
+import pytest
+from recipes import STEPS, overrides, write_recipe
+
+import object_uni.cli
+import panoctrl.cli
+from shared.errors import InputError
+from shared.report.page import Example, Findings, write_page
+from shared.training.recipe import stage_configs
+
+STAGES = {
+    "object_uni": ["autoencoder", "judge", "understanding", "generation", "novel_views"],
+    "panoctrl": ["autoencoder", "judge", "parser", "joint"],
+}
+
+
+@pytest.mark.parametrize("package", STAGES)
+def test_a_run_ends_with_a_model_metrics_and_a_report(request, package):
+    run = request.getfixturevalue(f"{package}_run")
+    metrics = json.loads((run / "metrics.json").read_text())
+    assert [metrics[stage]["steps"] for stage in STAGES[package]] == [STEPS] * len(STAGES[package])
+    assert json.loads((run / "model/config.json").read_text())["trained_stages"] == [
+        stage for stage in STAGES[package] if stage != "judge"
+    ]
+    page = (run / "report.html").read_text()
+    assert all(f"Loss of the {stage} stage" in page for stage in STAGES[package])
+    assert 'alt="generated"' in page
+
+
+def test_a_finished_run_is_not_trained_again(hub, panoctrl_run, capsys):
+    before = (panoctrl_run / "joint/model/model.safetensors").stat().st_mtime_ns
+    panoctrl.cli.main(
+        ["train", *write_recipe(hub, "panoctrl", "demo"), "--run", str(panoctrl_run), *overrides("panoctrl")]
+    )
+    assert capsys.readouterr().err.count("Already finished") == 4
+    assert (panoctrl_run / "joint/model/model.safetensors").stat().st_mtime_ns == before
+
+
+def test_other_settings_in_a_used_folder_are_refused_with_the_difference(hub, panoctrl_run):
+    arguments = ["train", *write_recipe(hub, "panoctrl", "demo"), "--run", str(panoctrl_run)]
+    with pytest.raises(SystemExit, match=rf"(?s)other settings.*- +max_steps: {STEPS}\n\+ +max_steps: 9"):
+        panoctrl.cli.main([*arguments, *overrides("panoctrl", steps=9)])
+
+
+def test_stages_that_the_data_cannot_feed_are_skipped(hub, object_uni_run, tmp_path, capsys):
+    world = next((hub / "world-object_uni").glob("world-*"))
+    shutil.copytree(world / "images", tmp_path / "images")
+    for split in ("train", "test"):
+        records = [json.loads(line) for line in (world / f"{split}.jsonl").read_text().splitlines()]
+        bare = [
+            {
+                "image": record["image"],
+                "objects": [
+                    {key: thing[key] for key in ("category", "box", "orientation")} for thing in record["objects"]
+                ],
+            }
+            for record in records
+        ]
+        (tmp_path / f"{split}.jsonl").write_text("\n".join(map(json.dumps, bare)))
+    recipe = write_recipe(hub, "object_uni", "small", world=False)
+    object_uni.cli.main(
+        ["train", *recipe, "--data", str(tmp_path), "--run", str(tmp_path / "run"), *overrides("object_uni", 2)]
+    )
+    assert "Skipping the generation stage: no training record has an image and a caption" in capsys.readouterr().err
+    metrics = json.loads((tmp_path / "run/metrics.json").read_text())
+    assert list(metrics["skipped"]) == ["autoencoder", "generation", "novel_views"]
+    assert metrics["orientation"]["objects"] == sum(len(record["objects"]) for record in bare)
+    with pytest.raises(SystemExit, match="generating needs the generation stage"):
+        object_uni.cli.main(
+            [
+                "generate",
+                "--model",
+                str(tmp_path / "run/model"),
+                str(tmp_path / "test.jsonl"),
+                "--output",
+                str(tmp_path),
+            ]
+        )
+
+
+def test_a_recipe_for_own_data_asks_for_it(tmp_path):
+    with pytest.raises(SystemExit, match="name them with DATA"):
+        panoctrl.cli.main(["train", "--recipe", "small", "--run", str(tmp_path)])
+    with pytest.raises(InputError, match="choose one of demo, paper"):
+        stage_configs("panoctrl", "dem")
+
+
+@pytest.mark.parametrize(
+    ("package", "stage", "main"),
+    [("panoctrl", "joint", panoctrl.cli.main), ("object_uni", "understanding", object_uni.cli.main)],
+)
+def test_a_stage_s_saved_config_works_with_lightning_s_commands(request, tmp_path, capsys, package, stage, main):
+    run = request.getfixturevalue(f"{package}_run")
+    config = ["--config", str(run / stage / "config.yaml"), f"--trainer.default_root_dir={tmp_path}"]
+    main(["fit", *config, "--trainer.max_steps=1"])
+    assert (tmp_path / "model/model.safetensors").exists()
+    capsys.readouterr()
+    main(["test", *config, f"--ckpt_path={tmp_path / 'last.ckpt'}"])
+    assert "test/loss" in "".join(capsys.readouterr())
+    main(["predict", *config, f"--model.init_from={run / 'model'}"])
+    assert len([json.loads(line)["objects"] for line in capsys.readouterr().out.splitlines()]) >= 6
+
+
+def test_prompts_and_file_names_stay_text_in_the_report(tmp_path):
+    write_page(tmp_path / "r.html", "T", ["<b>.jsonl"], Findings({"<i>": {"x": 1}}, {"G": [Example("<script>", {})]}))
+    page = (tmp_path / "r.html").read_text()
+    assert "&lt;script&gt;" in page and not any(tag in page for tag in ("<script>", "<b>", "<i>"))
