@@ -262,7 +262,7 @@ class ObjectUniPipeline:
         steps: int | None = None,
         guidance: float | None = None,
     ) -> Iterator[Image.Image]:
-        """Each photo with its first object, whose pose is known, turned. Pixels away from that object stay as they are."""
+        """Each photo with its first object, whose pose is known, turned. The pixels away from it stay."""
         self.network.require("novel_views", "turning an object")
         config, orders, regions = self.network.config, [], []
         for photo, layout, target in zip(photos, layouts_of([photo.record for photo in photos]), targets, strict=True):

@@ -48,7 +48,7 @@ class Spool(Generic[AnyRecord]):
         map_reporting_all_faults(read, manifests)
 
     def test_mask(self, groups: np.ndarray, kept: np.ndarray, share: float, seed: int) -> np.ndarray:
-        """(records,) which go to test: a source's own held-out records, or else a share of it, and all in their groups."""
+        """(records,) which go to test: the groups of a source's held-out records, or else a share of it."""
         held_out, source = np.array(self._held_out, bool), np.array(self._source)
         for number in self._sources.values():
             rows = np.flatnonzero(kept & (source == number))

@@ -15,9 +15,16 @@ from shared.geometry.cuboid import (
     unproject_pixels,
 )
 from shared.geometry.numerics import circular_distance_deg, wrap_deg
-from shared.geometry.orientation import allocentric_to_camera, angles_to_matrix, camera_to_allocentric, matrix_to_angles
+from shared.geometry.orientation import (
+    allocentric_to_camera,
+    angles_to_matrix,
+    camera_to_allocentric,
+    matrix_to_angles,
+    matrix_to_blender,
+    matrix_to_opengl,
+)
 from shared.geometry.projection import CUBE_FACES, cube_to_erp, erp_to_cube, perspective_views, views_to_erp
-from shared.geometry.raycast import Hits, cast_rays, render_cnocs
+from shared.geometry.raycast import Hits, box_crossings, cast_rays, render_cnocs
 from shared.geometry.sphere import (
     SECTORS,
     erp_rays,
@@ -44,6 +51,7 @@ __all__ = [
     "bfov_mask",
     "bfov_outline",
     "bfov_sampling_weights",
+    "box_crossings",
     "box_iou",
     "camera_to_allocentric",
     "cast_rays",
@@ -57,6 +65,8 @@ __all__ = [
     "lonlat_to_pixel",
     "lonlat_to_ray",
     "matrix_to_angles",
+    "matrix_to_blender",
+    "matrix_to_opengl",
     "perspective_views",
     "pixel_box_to_bfov",
     "pixel_rays",

@@ -55,3 +55,13 @@ def allocentric_to_camera(angles_deg: Tensor, location: Tensor) -> Tensor:
 def camera_to_allocentric(matrix: Tensor, location: Tensor) -> Tensor:
     """The inverse of `allocentric_to_camera`."""
     return matrix_to_angles(ray_rotation(location).mT @ matrix)
+
+
+def matrix_to_opengl(matrix: Tensor) -> Tensor:
+    """For a camera with y up that looks along −z, and a glTF model, which has y up and faces +z."""
+    return (matrix * matrix.new_tensor([[1], [-1], [-1]]))[..., [1, 2, 0]]
+
+
+def matrix_to_blender(matrix: Tensor) -> Tensor:
+    """For Blender's camera, whose axes are OpenGL's, and a model that has z up and faces −y."""
+    return matrix_to_opengl(matrix)[..., [0, 2, 1]] * matrix.new_tensor([1, -1, 1])

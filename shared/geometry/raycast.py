@@ -19,6 +19,21 @@ class Hits(NamedTuple):
 
 
 @without_autocast
+def box_crossings(rays: Tensor, centre: Tensor, size: Tensor, matrix: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """Rays (..., P, 3) in the frames of N boxes, each scaled to [-1, 1]. The boxes are as for `cast_rays`.
+
+    Returns their origin (..., N, 3, 1) and direction (..., N, 3, P), and the distances (..., N, P) at which they enter
+    and leave. A ray that misses leaves before it enters.
+    """
+    to_unit_cube = matrix.mT * (2 / size.clamp_min(1e-9))[..., None]
+    origin = -(to_unit_cube @ centre[..., None])
+    direction = to_unit_cube @ rays.mT.unsqueeze(-3)
+    inverse = direction.masked_fill(direction == 0, 1e-12).reciprocal()
+    middle, half_span = -origin * inverse, inverse.abs()
+    return origin, direction, (middle - half_span).amax(-2), (middle + half_span).amin(-2)
+
+
+@without_autocast
 def cast_rays(rays: Tensor, centre: Tensor, size: Tensor, matrix: Tensor, present: Tensor | None = None) -> Hits:
     """Intersect rays (..., P, 3) with N boxes: centre and full size (..., N, 3), box-to-world matrix (..., N, 3, 3).
 
@@ -27,12 +42,7 @@ def cast_rays(rays: Tensor, centre: Tensor, size: Tensor, matrix: Tensor, presen
     if centre.shape[-2] == 0:
         nothing = torch.zeros_like(rays[..., 0])
         return Hits(nothing.long() - 1, nothing + torch.inf, torch.zeros_like(rays.mT))
-    to_unit_cube = matrix.mT * (2 / size.clamp_min(1e-9))[..., None]
-    origin = -(to_unit_cube @ centre[..., None])
-    direction = to_unit_cube @ rays.mT.unsqueeze(-3)  # (..., N, 3, P)
-    inverse = direction.masked_fill(direction == 0, 1e-12).reciprocal()
-    middle, half_span = -origin * inverse, inverse.abs()
-    entering, leaving = (middle - half_span).amax(-2), (middle + half_span).amin(-2)
+    origin, direction, entering, leaving = box_crossings(rays, centre, size, matrix)
     hit = (entering <= leaving) & (leaving > 0)
     if present is not None:
         hit = hit & present[..., None]

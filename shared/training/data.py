@@ -117,7 +117,9 @@ class StageData(LightningDataModule):
 
     def _loader(self, stream: Stream, sampler: Positions | None = None) -> DataLoader:
         workers = min(self.num_workers, os.cpu_count() or 1)
-        return DataLoader(stream, self.batch_size, sampler=sampler, num_workers=workers, collate_fn=self.collate)
+        return DataLoader(
+            stream, batch_size=self.batch_size, sampler=sampler, num_workers=workers, collate_fn=self.collate
+        )
 
     def train_dataloader(self) -> DataLoader:
         trainer = self.trainer
@@ -146,4 +148,4 @@ class StageData(LightningDataModule):
         return [self._loader(Stream(items, self.sample)) for items in self.test_items.values()]
 
     def predict_dataloader(self) -> DataLoader:
-        return DataLoader(self.held_out, self.batch_size, collate_fn=list)  # type: ignore[arg-type]
+        return DataLoader(self.held_out, batch_size=self.batch_size, collate_fn=list)  # type: ignore[arg-type]

@@ -71,7 +71,7 @@ class StageModule(LightningModule):
         return all_reduce(values) / torch.distributed.get_world_size()
 
     def global_mean(self, values: Tensor) -> Tensor:
-        """The mean over objects or tokens, of which ranks hold different numbers. With none it is 0, and in the graph."""
+        """The mean over objects or tokens, of which ranks hold different numbers. With none it is 0."""
         return values.sum() / self.over_ranks(values.new_tensor(values.numel())).clamp_min(1e-6)
 
     def configure_model(self) -> None:

@@ -58,3 +58,18 @@ def test_autocast_does_not_coarsen_angles():
     with torch.autocast("cpu", torch.bfloat16):
         matrices = g.allocentric_to_camera(angles, location)
     assert torch.equal(matrices, g.allocentric_to_camera(angles, location))
+
+
+def test_opengl_and_blender_matrices():
+    facing_us, facing_left = g.angles_to_matrix(torch.tensor([[0.0, 90, 0], [90, 90, 0]]))
+    # A glTF model at rest faces an OpenGL camera at rest. Blender's front view has its camera turned 90° about x.
+    expected = {
+        g.matrix_to_opengl: (Rotation.identity(), Rotation.from_euler("y", -90, degrees=True)),
+        g.matrix_to_blender: (
+            Rotation.from_euler("x", -90, degrees=True),
+            Rotation.from_euler("zx", [-90, -90], degrees=True),
+        ),
+    }
+    for convert, rotations in expected.items():
+        for matrix, rotation in zip((facing_us, facing_left), rotations, strict=True):
+            assert convert(matrix).numpy() == pytest.approx(rotation.as_matrix(), abs=1e-6)

@@ -5,7 +5,6 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-import torch
 from PIL import Image
 
 from panoctrl import PanoCtrlPipeline
@@ -13,7 +12,6 @@ from panoctrl.cli import main
 from panoctrl.records import PanoRecord
 from panoctrl.xmp import NAMESPACES
 from shared.errors import InputError
-from shared.geometry import sector_index
 
 SOFA = {"category": "sofa", "phrase": "a red sofa", "bfov": {"lon": 90, "lat": -15, "width": 60, "height": 35}}
 
@@ -82,18 +80,11 @@ def test_a_seed_gives_the_same_picture_alone_or_in_a_batch(pipeline):
     assert abs(alone - batched).max() <= 1 < abs(alone - other).max()
 
 
-def test_seeds_give_other_layouts_in_the_same_sectors(pipeline):
-    text = pipeline.network.text(["a sofa on my left"])
-    parse, _ = pipeline.network.parser(text.features, text.mask)
-    likeliest = parse.bfov()
-    drawn = [parse.bfov(likeliest.new_full((1, 8, 2), share)) for share in (0.01, 0.5, 0.99)]
-    assert all(torch.equal(sector_index(bfov[..., :2]), sector_index(likeliest[..., :2])) for bfov in drawn)
-    assert (drawn[0] - drawn[2])[..., 0].abs().min() > 5
-
-
-def test_a_caption_that_contradicts_its_layout_is_rewritten(pipeline):
+def test_only_a_caption_that_contradicts_its_layout_is_rewritten(pipeline, monkeypatch):
     layout = PanoRecord(caption="Golden hour, a red sofa on my left", objects=[SOFA])
-    assert pipeline._captions([layout]) == ["Golden hour, a red sofa on my right"]
+    as_said = layout.model_copy(update={"objects": [layout.objects[0].at_lon(-80)]})
+    monkeypatch.setattr(pipeline, "parse_and_count", lambda prompts, seed: [(as_said, 1)] * len(prompts))
+    assert pipeline._captions([layout, as_said]) == ["Golden hour, a red sofa on my right", layout.caption]
 
 
 def test_nothing_is_cut_silently(pipeline):

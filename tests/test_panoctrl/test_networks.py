@@ -75,6 +75,17 @@ def test_the_sector_term_rewards_exactly_the_bins_of_the_true_sector(lon_deg):
     assert torch.equal(costs < costs.min() + 1, distances_deg < 22.5)
 
 
+def test_drawn_layouts_vary_inside_the_likeliest_sector():
+    one = torch.ones(1, 1).bool()
+    parse = ParseHeads(8, 2)(torch.zeros(1, 1, 8), one, torch.zeros(1, 1, 8), one)
+    # Mostly behind, across the seam, with some doubt towards the left.
+    lon_logits = torch.full((1, 1, 24), -30.0).index_fill(-1, torch.tensor([23, 0, 1, 6]), 0)
+    parse = parse._replace(lon_logits=lon_logits, lon_offsets=0 * lon_logits, lat_logits=30 * torch.eye(12)[None, 5:6])
+    assert abs(parse.bfov()[0, 0, 0].item()) == pytest.approx(180, abs=0.01)
+    drawn = [parse.bfov(torch.tensor([[[share, 0.5]]]))[0, 0, 0].item() for share in (0.1, 0.5, 0.9)]
+    assert drawn == pytest.approx([-180, -165, 165])
+
+
 def test_the_object_loss_counts_only_what_lies_in_boxes():
     error = torch.zeros(1, 2, 18, 36)
     error[..., 8:10, 17:19] = 1

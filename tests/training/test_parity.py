@@ -27,6 +27,7 @@ def test_untrained_panoctrl_is_the_stock_flux_pipeline(hub, tmp_path):
     flags = [f"--model.network.{part}.dtype=float32" for part in parts] + ["--model.network.transformer.wrap=false"]
     network = build_stage(hub, "panoctrl", "paper", "joint", tmp_path, *flags).model.network.eval()
     network.autoencoder.margin = 0
+    network.trained_stages = ["joint"]
     pipeline = PanoCtrlPipeline(network)
     layout = PanoRecord(objects=[{"category": "sofa", "bfov": {"lon": -90, "lat": -10, "width": 50, "height": 30}}])
     ours = pipeline._sample([layout], [5], 32, 3, None)

@@ -46,7 +46,7 @@ all_stages:
         query_scales: [1, 2]
         connector_width: 64
         connector_layers: 1
-      flow: {steps: 8, shift: 2.0, condition_dropout: 0.05}
+      flow: {steps: 5, shift: 2.0, guidance: 1.5, condition_dropout: 0.05}
     optimizer: {algorithm: muon, learning_rate: 4.0e-3}
   data:
     world: {height: 128, train: 3000, val: 48, test: 150}
@@ -54,7 +54,7 @@ stages:
   autoencoder:
     trainer: {max_steps: 900}
   judge:
-    trainer: {max_steps: 1200}
+    trainer: {max_steps: 1600}
   understanding:
     trainer: {max_steps: 1500}
   generation:

@@ -20,20 +20,21 @@ all_stages:
         config: {num_layers: 1, num_single_layers: 2, num_attention_heads: 4, attention_head_dim: 32, axes_dims_rope: [4, 12, 16]}
       parser: {width: 128, heads: 4, encoder_layers: 2, decoder_layers: 2}
       control: {width: 96, heads: 3, blocks: [0, 2], cells: 6}
-      flow: {steps: 8, shift: 2.0}
+      flow: {steps: 6, shift: 2.0, condition_dropout: 0.05}
   data:
-    world: {height: "${model.network.height}", train: 1500, val: 48, test: 200}
+    world: {height: "${model.network.height}", train: 1200, val: 48, test: 200}
 stages:
   autoencoder:
     trainer: {max_steps: 900}
   judge:
-    trainer: {max_steps: 500}
+    trainer: {max_steps: 1100}
     data: {batch_size: 12}
   parser:
-    trainer: {max_steps: 1200}
+    trainer: {max_steps: 1500}
     data: {prompts: 20000}
   joint:
-    trainer: {max_steps: 1600}
+    trainer: {max_steps: 1800}
     model:
       optimizer: {algorithm: muon, learning_rate: 4.0e-3}
+      loss: {object_region: 5}
     data: {batch_size: 8, variants: 2}

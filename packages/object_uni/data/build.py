@@ -113,7 +113,7 @@ class _Build:
         return False
 
     def _under_the_cap(self) -> np.ndarray:
-        """In random order, but those with a rare category first, so that a common one beside it does not crowd it out."""
+        """In random order, but rare categories first, so that a common one beside them does not crowd them out."""
         totals = Counter(name for categories in self.categories for name in set(categories))
         rarity = [min(totals[name] for name in categories) for categories in self.categories]
         order = np.lexsort([np.random.default_rng(self.settings.seed).random(len(rarity)), rarity])

@@ -7,12 +7,11 @@ import torch
 from diffusers import SD3Transformer2DModel
 from einops import rearrange
 from torch import Tensor, nn
-from torch.nn import functional as F
 
-from object_uni.networks.pose_features import POSE_FEATURES
+from object_uni.networks.painter import Painter
 from shared.errors import InputError
 from shared.networks.backbones import Backbone, adaptable_parameters, build_diffusers_model
-from shared.networks.layers import mlp, run_block, self_attention_block, zero_modulation, zeroed
+from shared.networks.layers import run_block, self_attention_block, zero_modulation, zeroed
 
 PATCH = 2
 
@@ -23,12 +22,12 @@ class GeneratorConfig:
 
     Args:
         transformer: The SD3 transformer.
-        query_scales: Side of each grid of learnable queries. All are read in turn, and the last reaches the transformer.
+        query_scales: Side of each grid of learnable queries. All are read, and the last reaches the transformer.
         connector_width: Of the bidirectional layers between the language model and the transformer.
         connector_layers: Their number.
-        cnocs: `add` the CNOCS latent to the image tokens, or `append` it as tokens as the authors do, at twice the cost.
-        identity_width: CNOCS does not say which cuboid is which object, so each object's name and pose, at this width,
-            are painted over its cuboid. 0 leaves that to the queries, as in the paper.
+        cnocs: `add` the CNOCS latent to the image tokens, or `append` it as tokens as the authors do, which is slower.
+        paint_width: CNOCS does not say which cuboid is which object, so this many features of each object are painted
+            into its cuboid. 0 leaves that to the queries, as in the paper.
     """
 
     transformer: Backbone = field(default_factory=Backbone)
@@ -36,7 +35,7 @@ class GeneratorConfig:
     connector_width: int = 1024
     connector_layers: int = 4
     cnocs: Literal["add", "append"] = "add"
-    identity_width: int = 64
+    paint_width: int = 32
 
 
 class Source(NamedTuple):
@@ -51,7 +50,7 @@ class Conditions(NamedTuple):
 
     context: Tensor  # (B, queries, text width)
     pooled: Tensor  # (B, pooled width)
-    added: Tensor  # (B, tokens, width) from CNOCS and identities
+    added: Tensor  # (B, tokens, width) from CNOCS and the painter
     cnocs_tokens: Tensor  # (B, tokens or 0, width)
     source_added: Tensor  # (B, tokens or 1, width)
     source_tokens: Tensor  # (B, tokens or 0, width)
@@ -93,9 +92,9 @@ class Generator(nn.Module):
         self.to_context = nn.Linear(inner, settings.joint_attention_dim)
         self.to_pooled = zeroed(nn.Linear(inner, settings.pooled_projection_dim))
         self.cnocs_input = zeroed(nn.Conv2d(latent_channels, width, PATCH, PATCH))
-        if config.identity_width:
-            self.identity = mlp(language_width + POSE_FEATURES, 256, config.identity_width)
-            self.identity_input = zeroed(nn.Conv2d(config.identity_width, width, PATCH, PATCH))
+        if config.paint_width:
+            self.painter = Painter(language_width, config.paint_width)
+            self.paint_input = zeroed(nn.Conv2d(config.paint_width, width, PATCH, PATCH))
         # One half marks the appended source tokens; the other lets unchanged surroundings be copied in place.
         self.source_input = zeroed(nn.Conv2d(2 * latent_channels, 2 * width, PATCH, PATCH))
 
@@ -104,26 +103,16 @@ class Generator(nn.Module):
         own = [weight for name, weight in self.named_parameters() if not name.startswith(left_out)]
         return own + adaptable_parameters(self.transformer)
 
-    def conditions(
-        self, queried: Tensor, cnocs: Tensor, owner: Tensor, objects: Tensor, source: Source | None
-    ) -> Conditions:
-        """
-        Args:
-            queried: (B, Q, language width) the queries' hidden states.
-            cnocs: (B, C, h, w) latents.
-            owner: (B, h, w) the nearest object at each latent pixel, or -1.
-            objects: (B, N, language width + POSE_FEATURES) names and poses.
-        """
+    def conditions(self, queried: Tensor, cnocs: Tensor, painted: Tensor | None, source: Source | None) -> Conditions:
+        """From the queries' hidden states (B, Q, language width), CNOCS latents (B, C, h, w) and the painter's work."""
         connected = self.connector(queried)[:, -(self.config.query_scales[-1] ** 2) :]
         added = _tokens(self.cnocs_input(cnocs))
         cnocs_tokens = source_tokens = added[:, :0]
         source_added = torch.zeros_like(added[:, :1])
         if self.config.cnocs == "append":
             cnocs_tokens, added = self.transformer.pos_embed(cnocs) + added, torch.zeros_like(added)
-        if self.config.identity_width:
-            identities = F.pad(self.identity(objects), (0, 0, 1, 0))
-            painted = F.one_hot(owner + 1, identities.shape[1]).to(identities.dtype) @ identities[:, None]
-            added = added + _tokens(self.identity_input(painted.movedim(-1, 1)))
+        if painted is not None:
+            added = added + _tokens(self.paint_input(painted))
         if source is not None:
             marks, source_added = _tokens(self.source_input(torch.cat(source, 1))).chunk(2, -1)
             source_tokens = self.transformer.pos_embed(source.image) + marks
@@ -131,7 +120,7 @@ class Generator(nn.Module):
         return Conditions(self.to_context(connected), pooled, added, cnocs_tokens, source_added, source_tokens)
 
     def forward(self, latents: Tensor, sigma: Tensor, conditions: Conditions, conditioned: Tensor) -> Tensor:
-        """Noisy latents (B, C, h, w) at sigma (B,) -> velocity. Where `conditioned` is false, only the source is seen."""
+        """Noisy latents (B, C, h, w) at sigma (B,) -> velocity. Unless `conditioned`, only the source is seen."""
         sd3, keep = self.transformer, conditioned[:, None, None]
         image = sd3.pos_embed(latents).float() + conditions.added * keep + conditions.source_added
         count = image.shape[1]

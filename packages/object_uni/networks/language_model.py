@@ -1,5 +1,6 @@
 """A stock vision-language model, run on embeddings so that boxes, anchors, poses and queries can stand among words."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -69,7 +70,8 @@ class LanguageModel(nn.Module):
         if spare_px or not self.image_side:
             raise InputError(f"language.image_px must be a multiple of {self.family.token_px(model.config)}")
         if config.gradient_checkpointing:
-            self.family.text_model(model).gradient_checkpointing_enable()
+            with warnings.catch_warnings(action="ignore", category=FutureWarning):  # its new name is too new to require
+                self.family.text_model(model).gradient_checkpointing_enable()
 
     def adaptable_parameters(self) -> list[nn.Parameter]:
         """All of a model from scratch; else the LoRA adapters, or without them the mixture-of-experts layers."""

@@ -11,6 +11,7 @@ from object_uni.layout import Layout
 from object_uni.networks.anchor import AnchorConfig
 from object_uni.networks.generator import PATCH, Conditions, Generator, GeneratorConfig, Source
 from object_uni.networks.language_model import LanguageConfig
+from object_uni.networks.painter import Cuboids
 from object_uni.networks.pose_features import pose_features
 from object_uni.networks.reader import Prompt, Reader
 from shared.errors import InputError
@@ -89,39 +90,50 @@ class ObjectUni(StagedNetwork):
         """(B, 3, S, S) uint8 -> (B, C, h, w)."""
         return torch.stack(memo(self._encode_pixels, pixels.to(self.device), self.device))
 
-    def _encode_cuboids(self, cuboids: Sequence[Tensor]) -> Tensor:
-        """B × (1 + N, 9), as `_cnocs` packs them -> (B, C + 1, h, w) CNOCS latents, and the owner of each pixel."""
-        packed, present = (part.to(self.device) for part in padded(list(cuboids)))
-        side, stride = self.config.image_px, self.autoencoder.stride
-        location, size, angles_deg = packed[:, 1:].split(3, -1)
-        maps, owner = render_cnocs(location, size, angles_deg, packed[:, 0, :4] * side, side, side, present[:, 1:])
-        owner = owner[:, None, stride // 2 :: stride, stride // 2 :: stride]
-        return torch.cat([self.autoencoder.encode(maps), owner], 1)
+    def _cuboids(self, packed: Sequence[Tensor]) -> Cuboids:
+        rows, present = (part.to(self.device) for part in padded([row[1:] for row in packed]))
+        location, size, angles_deg = rows.split(3, -1)
+        return Cuboids(location, size, angles_deg, present, torch.stack([row[0, :4] for row in packed]).to(self.device))
 
-    def _cnocs(self, layouts: Sequence[Layout], memo: Memo) -> tuple[Tensor, Tensor]:
-        cuboids = [
-            torch.cat(
-                [nn.functional.pad(it.intrinsics, (0, 5))[None], torch.cat([it.location, it.size, it.angles_deg], 1)]
-            )
-            for it in layouts
+    def _encode_cuboids(self, packed: Sequence[Tensor]) -> Tensor:
+        cuboids, side = self._cuboids(packed), self.config.image_px
+        return self.autoencoder.encode(
+            render_cnocs(*cuboids[:3], cuboids.intrinsics * side, side, side, cuboids.present)[0]
+        )
+
+    def _cnocs_latents(self, layouts: Sequence[Layout], memo: Memo) -> Tensor:
+        return torch.stack(memo(self._encode_cuboids, list(map(_packed, layouts)), self.device))
+
+    def _painted(self, captions: Sequence[str], layouts: Sequence[Layout]) -> Tensor:
+        names = [
+            name for pair in zip(captions, layouts, strict=True) for name in object_names(pair[0], pair[1].categories)
         ]
-        encoded = torch.stack(memo(self._encode_cuboids, cuboids, self.device))
-        return encoded[:, :-1], encoded[:, -1].long()
+        poses = torch.cat([pose_features(layout) for layout in layouts]).to(self.device)
+        columns = (
+            self.reader.name_features([category for layout in layouts for category in layout.categories]),
+            torch.cat([self.reader.name_features(names), poses], 1),
+        )
+        categories, objects = (padded(list(column.split(list(map(len, layouts)))))[0] for column in columns)
+        return self.generator.painter(self._cuboids(list(map(_packed, layouts))), categories, objects, self.latent_side)
 
     def conditions(self, orders: Sequence[Order], memo: Memo) -> Conditions:
         """Either all the orders have a source, or none has."""
         prompts = [order.prompt for order in orders]
         layouts = [prompt.layout for prompt in prompts if prompt.layout is not None]
         queried = self.reader.query(self.reader.read(prompts, memo), self.generator.queries.weight)
-        names = [
-            name
-            for prompt, layout in zip(prompts, layouts, strict=True)
-            for name in object_names(prompt.caption, layout.categories)
-        ]
-        poses = torch.cat([pose_features(layout) for layout in layouts]).to(self.device)
-        objects = torch.cat([self.reader.name_features(names), poses], 1).split([len(layout) for layout in layouts])
+        painted = (
+            self._painted([prompt.caption for prompt in prompts], layouts)
+            if self.config.generator.paint_width
+            else None
+        )
         source = None
         if before := [order.source_layout for order in orders if order.source_layout is not None]:
             pixels = torch.stack([order.source_pixels for order in orders if order.source_pixels is not None])
-            source = Source(self.latents(pixels, memo), self._cnocs(before, memo)[0])
-        return self.generator.conditions(queried, *self._cnocs(layouts, memo), padded(list(objects))[0], source)
+            source = Source(self.latents(pixels, memo), self._cnocs_latents(before, memo))
+        return self.generator.conditions(queried, self._cnocs_latents(layouts, memo), painted, source)
+
+
+def _packed(layout: Layout) -> Tensor:
+    """(1 + N, 9) the camera, then the cuboids: all that a CNOCS map depends on, and so its key in the cache."""
+    camera = nn.functional.pad(layout.intrinsics, (0, 5))[None]
+    return torch.cat([camera, torch.cat([layout.location, layout.size, layout.angles_deg], 1)])

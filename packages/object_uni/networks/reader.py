@@ -116,7 +116,7 @@ class Reader(nn.Module):
         return past
 
     def query(self, past: Past, queries: Tensor) -> Tensor:
-        """Hidden states (B, Q, width) of queries (Q, width) that follow what has been read. Only they need gradients."""
+        """Hidden states (B, Q, width) of queries (Q, width) after what has been read. Only they need gradients."""
         tokens = self.language.spell([[Slot.QUERY] * len(queries)] * len(past.mask), self.device)
         return self.language(tokens, {Slot.QUERY: queries.repeat(len(past.mask), 1)}, past=past)
 

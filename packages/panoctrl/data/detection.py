@@ -24,12 +24,12 @@ _SAME_IOU, _SAME_OVERLAP, _CUT_OVERLAP = 0.4, 0.75, 0.35
 class _Found:
     category: str
     score: float
-    corners: Tensor  # (4 × pieces, 3) unit rays
+    outline: Tensor  # (4 × pieces, 3) unit rays
     cut: bool  # by the edge of its view
 
     @property
     def bfov(self) -> Tensor:
-        return enclosing_bfov(self.corners, ray_to_lonlat(self.corners.mean(0)))
+        return enclosing_bfov(self.outline, ray_to_lonlat(self.outline.mean(0)))
 
 
 def detect_objects(
@@ -42,15 +42,18 @@ def detect_objects(
     for (lon, lat), view in zip(VIEWS, perspective_views(pixels, lon_deg, lat_deg, FOV_DEG, view_px), strict=True):
         for category, box, score in detector.detect(to_image(view), categories):
             edges = 2 * torch.tensor(box) / view_px - 1
-            rays = local_to_rays(
-                torch.tensor([lon, lat, FOV_DEG, FOV_DEG]), torch.cartesian_prod(edges[::2], edges[1::2])
-            )
+            x1, y1, x2, y2 = edges.tolist()
+            # The object touches each edge, but seldom a corner: off centre, corners would inflate its BFoV.
+            touched = torch.tensor([[x1, (y1 + y2) / 2], [x2, (y1 + y2) / 2], [(x1 + x2) / 2, y1], [(x1 + x2) / 2, y2]])
+            rays = local_to_rays(torch.tensor([lon, lat, FOV_DEG, FOV_DEG]), touched)
             found.append(
                 _Found(category, score, rays / rays.norm(dim=1, keepdim=True), bool(edges.abs().max() > _EDGE))
             )
+    # A piece that has grown may now reach another.
+    while len(merged := _merged(found)) < len(found):
+        found = merged
     return [
-        PanoObject(category=it.category, bfov=BFoV.from_tensor(it.bfov), confidence=round(it.score, 3))
-        for it in _merged(found)
+        PanoObject(category=it.category, bfov=BFoV.from_tensor(it.bfov), confidence=round(it.score, 3)) for it in found
     ]
 
 
@@ -75,6 +78,6 @@ def _merged(found: list[_Found]) -> list[_Found]:
             kept.append(new)
             boxes.append(bfov)
         elif kept[same].cut and kept[same].category == new.category:
-            kept[same].corners = torch.cat([kept[same].corners, new.corners])
+            kept[same].outline = torch.cat([kept[same].outline, new.outline])
             boxes[same] = kept[same].bfov
     return kept

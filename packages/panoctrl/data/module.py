@@ -80,7 +80,7 @@ class PanoCtrlData(StageData):
         notes = {
             f"{crowded} of {len(records)} panoramas have more than {self.max_objects} objects: training picks up to "
             f"{self.max_objects} salient ones (large, and varied in category) and writes a caption for them.": crowded,
-            f"{uncaptioned} of {len(records)} panoramas have no caption: training writes a directional one.": uncaptioned,
+            f"{uncaptioned} of {len(records)} panoramas have no caption: training writes one.": uncaptioned,
         }
         return [note for note, count in notes.items() if count]
 

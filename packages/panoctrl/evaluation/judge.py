@@ -1,4 +1,4 @@
-"""A detector for the procedural rooms. It sees only pixels, learns from true renders, and shares nothing with the model."""
+"""A detector for the procedural rooms. It sees only pixels, and learns from true renders apart from the model."""
 
 import random
 from dataclasses import dataclass

@@ -62,7 +62,7 @@ def _pixel_objects(annotations: list[tuple[str, list[float]]], width: int, heigh
 
 
 def spherical_object(name: str, bbox: list[float]) -> PanoObject:
-    """Longitude and latitude in radians, two spans in degrees, and perhaps a roll, which an upright box then encloses."""
+    """Longitude and latitude in radians, two spans in degrees, and perhaps a roll, which the result encloses."""
     if not _looks_spherical(bbox):
         raise ValueError(f"bbox {bbox} does not start with two angles in radians; for pixel boxes try `import coco`")
     lon_rad, lat_rad, width_deg, height_deg, roll_deg = [*bbox, 0] if len(bbox) == 4 else bbox
