@@ -16,7 +16,13 @@ def _networks(hub):
     flux, sd3 = ({"pretrained": str(hub / name)} for name in ("flux", "sd3"))
     parser = {"width": 16, "heads": 2, "encoder_layers": 1, "decoder_layers": 1, "dropout": 0.0}
     panoctrl = {"height": 32, "parser": parser, "control": {"width": 16, "heads": 2, "blocks": [0, 1], "cells": 2}}
-    anchor = {"encoder": {"pretrained": str(hub / "dinov2")}, "crop_px": 28, "grid": 2, "cell_width": 8, "width": 16}
+    anchor = {
+        "encoder": {"pretrained": str(hub / "dinov2")},
+        "crop": {"side_px": 28},
+        "grid": 2,
+        "cell_width": 8,
+        "width": 16,
+    }
     object_uni = {"image_px": 32, "anchor": anchor | {"dropout": 0.0, "tuned_blocks": 0}}
     connector = {"query_scales": [1, 2], "connector_width": 32, "connector_layers": 1}
 

@@ -1,5 +1,7 @@
 data:
   image_px: ${model.network.image_px}
   language_px: ${model.network.language.image_px}
-  anchor_px: ${model.network.anchor.crop_px}
-  anchor_context: ${model.network.anchor.context}
+  crop:
+    side_px: ${model.network.anchor.crop.side_px}
+    context: ${model.network.anchor.crop.context}
+    stretch: ${model.network.anchor.crop.stretch}

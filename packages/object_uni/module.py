@@ -42,7 +42,7 @@ class ObjectUniModule(StageModule):
         cache_gib: float = 4.0,
     ) -> None:
         built = (SceneJudge, SceneJudgeConfig(network.image_px)) if stage == "judge" else (ObjectUni, network)
-        super().__init__(*built, vocabulary, stage, optimizer, init_from, cache_gib)
+        super().__init__(built, vocabulary, stage, optimizer, init_from, cache_gib)
         self.weights = loss
 
     def scores(self, batch: Batch) -> Scores:

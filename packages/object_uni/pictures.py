@@ -1,5 +1,8 @@
 """Photographs to and from the squares that the networks work on."""
 
+import math
+from dataclasses import dataclass
+
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from torch import Tensor
 
@@ -9,14 +12,15 @@ from shared.records.images import to_pixels
 _BICUBIC = Image.Resampling.BICUBIC
 
 
-def _fit(image: Image.Image, window: Box, side_px: int, fill: str) -> Image.Image:
+def _fit(image: Image.Image, window: Box, side_px: int, fill: str, stretch: bool = False) -> Image.Image:
     """What the image shows of a window, scaled to fit a square and centred on it."""
-    scale = side_px / max(window[2] - window[0], window[3] - window[1])
+    extents = (window[2] - window[0], window[3] - window[1])
+    scales = [side_px / (extent if stretch else max(extents)) for extent in extents]
     seen = (max(window[0], 0), max(window[1], 0), min(window[2], image.width), min(window[3], image.height))
-    size = [max(round((seen[axis + 2] - seen[axis]) * scale), 1) for axis in (0, 1)]
-    corner = [round((seen[axis] - (window[axis] + window[axis + 2]) / 2) * scale + side_px / 2) for axis in (0, 1)]
+    width, height = (max(round((seen[axis + 2] - seen[axis]) * scales[axis]), 1) for axis in (0, 1))
+    left, top = (round((seen[axis] - window[axis] - extents[axis] / 2) * scales[axis] + side_px / 2) for axis in (0, 1))
     square = Image.new("RGB", (side_px, side_px), fill)
-    square.paste(image.resize((size[0], size[1]), _BICUBIC, seen, reducing_gap=3), (corner[0], corner[1]))
+    square.paste(image.resize((width, height), _BICUBIC, seen, reducing_gap=3), (left, top))
     return square
 
 
@@ -32,14 +36,38 @@ def from_canvas(canvas: Image.Image, size_px: tuple[int, int]) -> Image.Image:
     return canvas.resize(size_px, _BICUBIC, (left, top, canvas.width - left, canvas.height - top))
 
 
+@dataclass
+class CropConfig:
+    """How an object is cut out for its anchor.
+
+    Args:
+        side_px: Of the square crop: a multiple of the encoder's patch size.
+        context: Margin around the box, as a share of its longer side.
+        stretch: Fill the square with the box, so that the encoder's patches all see the object. False keeps the box's
+            shape on white, as the paper does.
+    """
+
+    side_px: int = 224
+    context: float = 0.0
+    stretch: bool = False
+
+
 def object_crop(
-    image: Image.Image, box: Box, side_px: int, context: float, mirror: bool = False, turn_deg: float = 0.0
+    image: Image.Image, box: Box, config: CropConfig, mirror: bool = False, turn_deg: float = 0.0
 ) -> Tensor:
-    """(3, side, side) uint8: a box with `context` of its longer side around it, on white, turned counterclockwise."""
-    margin = context * max(box[2] - box[0], box[3] - box[1])
-    square = _fit(image, (box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin), side_px, "white")
+    """(3, side, side) uint8, perhaps mirrored and then turned counterclockwise."""
+    margin = config.context * max(box[2] - box[0], box[3] - box[1])
+    window = (box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin)
+    square = _fit(image, window, config.side_px, "white", config.stretch)
     square = ImageOps.mirror(square) if mirror else square
-    return to_pixels(square.rotate(turn_deg, _BICUBIC, fillcolor="white"))
+    if turn_deg:
+        # The turn is in the picture's own proportions, whatever the stretch.
+        aspect = (window[2] - window[0]) / (window[3] - window[1]) if config.stretch else 1
+        sin, cos, middle = math.sin(math.radians(turn_deg)), math.cos(math.radians(turn_deg)), config.side_px / 2
+        rows = ((cos, -sin / aspect), (sin * aspect, cos))
+        inverse = [part for x, y in rows for part in (x, y, middle * (1 - x - y))]
+        square = square.transform(square.size, Image.Transform.AFFINE, inverse, _BICUBIC, fillcolor="white")
+    return to_pixels(square)
 
 
 def paste_regions(original: Image.Image, edited: Image.Image, boxes: list[Box]) -> Image.Image:

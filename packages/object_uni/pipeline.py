@@ -100,7 +100,7 @@ class ObjectUniPipeline:
     def prompt(self, photo: Photo) -> Prompt:
         """What the model is shown of a photo."""
         anchor, picture = self.network.config.anchor, to_canvas(photo.image, self.network.config.language.image_px)
-        crops = [object_crop(photo.image, box, anchor.crop_px, anchor.context) for box in photo.record.boxes]
+        crops = [object_crop(photo.image, box, anchor.crop) for box in photo.record.boxes]
         return Prompt(picture=picture, boxes=canvas_boxes(photo.record), crops=crops)
 
     @torch.no_grad()

@@ -49,7 +49,7 @@ class PanoCtrlModule(StageModule):
         cache_gib: float = 4.0,
     ) -> None:
         built = (RoomJudge, RoomJudgeConfig()) if stage == "judge" else (PanoCtrl, network)
-        super().__init__(*built, vocabulary, stage, optimizer, init_from, cache_gib)
+        super().__init__(built, vocabulary, stage, optimizer, init_from, cache_gib)
         self.weights, self.true_box_probability = loss, true_box_probability
 
     def scores(self, batch: Batch) -> Scores:

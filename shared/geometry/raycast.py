@@ -13,7 +13,7 @@ from shared.geometry.orientation import allocentric_to_camera
 class Hits(NamedTuple):
     """The nearest surface along each of P rays."""
 
-    index: Tensor  # (..., P) which box; -1 for a miss
+    box: Tensor  # (..., P) which box; -1 for a miss
     distance: Tensor  # (..., P) in lengths of the ray; infinite for a miss
     point: Tensor  # (..., 3, P) in that box's frame, each axis scaled to [-1, 1]; 0 for a miss
 
@@ -72,5 +72,5 @@ def render_cnocs(
     matrix = allocentric_to_camera(angles_deg, location)
     # Bands of rays bound the memory of a large map and keep the work in cache.
     bands = [cast_rays(band, location, size, matrix, present) for band in rays.split(1 << 15, -2)]
-    cnocs, index = torch.cat([band.point for band in bands], -1), torch.cat([band.index for band in bands], -1)
+    cnocs, index = torch.cat([band.point for band in bands], -1), torch.cat([band.box for band in bands], -1)
     return cnocs.unflatten(-1, (height, width)), index.unflatten(-1, (height, width))

@@ -9,7 +9,7 @@ from torch import Tensor
 
 
 def _content(row: Tensor | str) -> Hashable:
-    return row if isinstance(row, str) else hashlib.sha1(row.contiguous().numpy()).digest()
+    return row if isinstance(row, str) else hashlib.sha1(row.contiguous().numpy().data).digest()
 
 
 class Memo:

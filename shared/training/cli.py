@@ -6,7 +6,7 @@ import warnings
 from contextlib import redirect_stdout
 from typing import Any
 
-from jsonargparse import set_parsing_settings
+from jsonargparse import ArgumentParser, set_parsing_settings
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 from lightning.pytorch.strategies import ModelParallelStrategy
 
@@ -71,6 +71,13 @@ class StageCLI(LightningCLI):
         if isinstance(strategy, ModelParallelStrategy) and strategy._data_parallel_size == "auto":
             strategy._data_parallel_size = trainer.num_nodes * trainer.num_devices
         return trainer
+
+    def build_data(self) -> StageData:
+        """The data module alone, which is cheap, and tells whether the stage can train."""
+        assert self.datamodule_class is not None
+        parser = ArgumentParser()
+        parser.add_class_arguments(self.datamodule_class, "data")
+        return parser.instantiate(parser.parse_object({"data": self.config.data.as_dict()})).data
 
     def build(self) -> None:
         self._set_seed()

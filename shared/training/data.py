@@ -83,7 +83,7 @@ class StageData(LightningDataModule):
         """What `usable` looks for, to complete "no training record has ..."."""
         raise NotImplementedError
 
-    @property
+    @cached_property
     def vocabulary(self) -> Vocabulary:
         raise NotImplementedError
 

@@ -20,7 +20,9 @@ def fastest_precision() -> str:
 
 
 def _attention_in_float32(*arguments: Any, **options: Any) -> Tensor:
-    upcast = (part.float() if isinstance(part, Tensor) and part.is_floating_point() else part for part in arguments)
+    upcast: Any = (
+        part.float() if isinstance(part, Tensor) and part.is_floating_point() else part for part in arguments
+    )
     with torch.autocast("cpu", enabled=False):
         return torch.nn.functional.scaled_dot_product_attention(*upcast, **options)
 

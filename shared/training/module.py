@@ -30,8 +30,7 @@ class StageModule(LightningModule):
 
     def __init__(
         self,
-        network_class: type[StagedNetwork],
-        config: Any,
+        architecture: tuple[type[StagedNetwork], Any],
         vocabulary: Vocabulary,
         stage: str,
         optimizer: OptimizerConfig,
@@ -39,6 +38,7 @@ class StageModule(LightningModule):
         cache_gib: float,
     ) -> None:
         super().__init__()
+        network_class, config = architecture
         self.network: Any = network_class.load(init_from, config) if init_from else network_class(config, vocabulary)
         self.stage, self.optimizer_config = stage, optimizer
         self.memo = Memo(cache_gib)

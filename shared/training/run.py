@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from lightning.pytorch.utilities import rank_zero_only
-from pydantic import TypeAdapter
 
 from shared.errors import InputError
 from shared.records.files import write_text
@@ -22,7 +21,6 @@ from shared.training.cli import StageCLI
 from shared.training.data import StageData
 from shared.training.module import StageModule
 from shared.training.recipe import stage_configs
-from shared.world.dataset import WorldConfig
 
 # A judge is trained apart: it neither starts from the model nor becomes part of it.
 JUDGE_STAGE = "judge"
@@ -91,9 +89,7 @@ def _plan(
         elif stage == JUDGE_STAGE:
             cli.config.model.init_from = None
 
-        settings = cli.config.data.as_dict()
-        world = TypeAdapter(WorldConfig | None).validate_python(settings.pop("world", None))
-        data = project.data(**settings, world=world)
+        data = cli.build_data()
         data.splits = splits = splits or data.splits
         if stage == "autoencoder" and cli.config.model.network.autoencoder.pretrained:
             skipped[stage] = "the autoencoder is pretrained"

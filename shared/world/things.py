@@ -62,7 +62,7 @@ def paint(things: list[Thing], rays: Tensor, background: Tensor, up: Tensor) -> 
         cone = (distance_m**2 - radius_m**2).sqrt() if distance_m > radius_m else -torch.inf
         chosen = (rays @ thing.centre_m > cone).nonzero()[:, 0]
         hull = cast_rays(rays[chosen], thing.centre_m[None], thing.size_m[None], thing.matrix[None])
-        chosen, hull_m = chosen[hull.index >= 0], hull.distance[hull.index >= 0]
+        chosen, hull_m = chosen[hull.box >= 0], hull.distance[hull.box >= 0]
         part_sizes_m = thing.parts.diff()[..., 0] * thing.size_m
         hits = cast_rays(rays[chosen], thing.place(thing.parts.mean(-1)), part_sizes_m, thing.matrix[None])
 

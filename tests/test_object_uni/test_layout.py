@@ -7,7 +7,7 @@ from torch.testing import assert_close
 from object_uni.layout import canvas_boxes, cnocs_map, framed, layouts_of, pixel_boxes
 from object_uni.losses import LossWeights, pose_loss
 from object_uni.networks.anchor import POSE_BINS, PoseLogits
-from object_uni.pictures import from_canvas, object_crop, to_canvas
+from object_uni.pictures import CropConfig, from_canvas, object_crop, to_canvas
 from object_uni.records import SceneRecord
 from shared.errors import InputError
 from shared.geometry import angles_to_matrix, project_cuboid, render_cnocs
@@ -75,11 +75,16 @@ def test_boxes_and_pixels_share_the_canvas():
     assert restored.size == image.size and restored.getpixel((60, 40)) == (255, 0, 0)
 
 
-def test_turning_a_crop_adds_to_the_rotation_label():
-    image = Image.new("RGB", (64, 64), "white")
-    image.paste("black", (30, 4, 34, 12))  # the object's top
-    rows, columns = (object_crop(image, (0, 0, 64, 64), 64, 0, turn_deg=40)[0] < 128).nonzero().float().T
-    seen = torch.nn.functional.normalize(torch.stack([columns.mean(), rows.mean()]) - 31.5, dim=0)
+@pytest.mark.parametrize("stretch", [False, True])
+def test_turning_a_crop_adds_to_the_rotation_label(stretch):
+    image = Image.new("RGB", (128, 64), "white")
+    image.paste("black", (60, 4, 68, 12))  # the object's top
+    rows, columns = (
+        (object_crop(image, (0, 0, 128, 64), CropConfig(64, 0, stretch), turn_deg=40)[0] < 128).nonzero().float().T
+    )
+    seen = torch.nn.functional.normalize(
+        (torch.stack([columns.mean(), rows.mean()]) - 31.5) * torch.tensor([1 + stretch, 1]), dim=0
+    )
     assert_close(seen, angles_to_matrix(torch.tensor([0.0, 90, 40]))[:2, 2], atol=0.03, rtol=0)
 
 

@@ -9,7 +9,7 @@ from recipes import build_stage, first_batch
 from shared.errors import InputError
 
 GENERATOR = r"generator\.(queries|connector|to_context|to_pooled|cnocs_input|painter|paint_input)\."
-ANCHOR = r"reader\.(box|pose|anchor\.(project|to_language|from_language|heads))\."
+ANCHOR = r"reader\.(box|pose|anchor\.(normalise|direct|project|to_language|from_language|heads))\."
 PANO_CONTROL = r"parser\.|control\.|denoiser\.latitude\."
 TRAINED = {
     ("panoctrl", "demo", "autoencoder"): r"autoencoder\.",

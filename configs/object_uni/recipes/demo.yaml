@@ -26,7 +26,7 @@ all_stages:
             deepstack_visual_indexes: []
       anchor:
         encoder: {pretrained: facebook/dinov2-small}
-        crop_px: 112
+        crop: {side_px: 112}
         cell_width: 48
         width: 256
         mirror_average: true

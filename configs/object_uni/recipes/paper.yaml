@@ -11,7 +11,7 @@ all_stages:
         gradient_checkpointing: true
       anchor:
         encoder: {pretrained: facebook/dinov2-with-registers-large}
-        crop_px: 518
+        crop: {side_px: 518}
         grid: 1
         cell_width: 1024
         width: 1024

@@ -7,13 +7,19 @@ all_stages:
         pretrained: HuggingFaceTB/SmolVLM-256M-Instruct
         lora_rank: 8
         image_px: 128
-      anchor: {crop_px: 168, cell_width: 64, width: 512, dropout: 0.2}
+      anchor:
+        crop: {side_px: 224, stretch: true}
+        cell_width: 64
+        harmonics: 8
+        dropout: 0.2
   data:
     world: null
 stages:
   judge: null
   understanding:
-    trainer: {max_steps: 600}
+    trainer: {max_steps: 800}
     model:
-      optimizer: {learning_rate: 2.0e-3, scales: {reader.language: 0.5}}
-    data: {batch_size: 12, variants: 8, described_share: 0.1, text_only_ratio: 0.1}
+      # On a few hundred photographs, Muon and higher rates for the anchor overfit.
+      optimizer: {algorithm: adamw, learning_rate: 1.0e-3, scales: {reader.anchor: 0.12}}
+      loss: {sigmas_deg: [15, 4, 3]}
+    data: {batch_size: 12, variants: 6, described_share: 0.1, text_only_ratio: 0.25}

@@ -116,7 +116,7 @@ class _Build:
         """In random order, but rare categories first, so that a common one beside them does not crowd them out."""
         totals = Counter(name for categories in self.categories for name in set(categories))
         rarity = [min(totals[name] for name in categories) for categories in self.categories]
-        order = np.lexsort([np.random.default_rng(self.settings.seed).random(len(rarity)), rarity])
+        order = np.lexsort([np.random.default_rng(self.settings.seed).random(len(rarity)), np.array(rarity)])
         cap, taken, kept = self.settings.max_per_category, Counter[str](), np.zeros(len(order), bool)
         for row in order.tolist():
             if all(taken[name] < cap for name in self.categories[row]):

@@ -18,7 +18,7 @@ from object_uni.language.spatial import clauses, heading, spatial_lines
 from object_uni.layout import Layout, labelled_photo
 from object_uni.networks.model import Order
 from object_uni.networks.reader import INSTRUCTION, MAX_LINES, Prompt
-from object_uni.pictures import object_crop, to_canvas
+from object_uni.pictures import CropConfig, object_crop, to_canvas
 from object_uni.records import Box, SceneRecord
 from shared.geometry import render_cnocs
 from shared.networks.staged import Vocabulary
@@ -46,8 +46,7 @@ class ObjectUniData(StageData):
     Args:
         image_px: Of the generator.
         language_px: Of the picture that the language model sees.
-        anchor_px: Of an object's crop.
-        anchor_context: The margin around it.
+        crop: How objects are cut out.
         box_jitter: Beyond the plain and mirrored variants, box edges move by up to this share of the box.
         turn_deg: And half of those crops turn in the plane by up to this, with their labels.
         described_share: Of the pictures, how many also train their spatial text. It costs many more tokens.
@@ -61,8 +60,7 @@ class ObjectUniData(StageData):
         self,
         image_px: int = 512,
         language_px: int = 512,
-        anchor_px: int = 224,
-        anchor_context: float = 0.0,
+        crop: CropConfig | None = None,
         box_jitter: float = 0.08,
         turn_deg: float = 15.0,
         described_share: float = 1.0,
@@ -72,7 +70,7 @@ class ObjectUniData(StageData):
     ) -> None:
         super().__init__(**kwargs)
         self.image_px, self.language_px = image_px, language_px
-        self.anchor_px, self.anchor_context = anchor_px, anchor_context
+        self.crop = crop or CropConfig()
         self.box_jitter, self.turn_deg, self.described_share = box_jitter, turn_deg, described_share
         self.text_only_ratio, self.keep_generating = text_only_ratio, keep_generating
 
@@ -80,7 +78,7 @@ class ObjectUniData(StageData):
         return read_records(manifest, SceneRecord, labelled_photo)
 
     @cached_property
-    def vocabulary(self) -> Vocabulary:  # type: ignore[override]
+    def vocabulary(self) -> Vocabulary:
         records = self.splits.train
         categories = sorted({UNKNOWN_CATEGORY} | {thing.category for record in records for thing in record.objects})
         words = Counter(word for record in records for word in re.findall(r"\w+", record.caption or ""))
@@ -169,7 +167,7 @@ class ObjectUniData(StageData):
             assert thing.box is not None
             box = _jittered(thing.box, self.box_jitter * augmented, fixed)
             turn_deg = augmented * fixed.choice([0, fixed.uniform(-self.turn_deg, self.turn_deg)])
-            crops.append(object_crop(image, box, self.anchor_px, self.anchor_context, mirror, turn_deg))
+            crops.append(object_crop(image, box, self.crop, mirror, turn_deg))
             angles_deg[row, 2] = (angles_deg[row, 2] + turn_deg) % 360
         order = fresh.sample(range(len(layout)), len(layout))
         layout = layout.take(order)

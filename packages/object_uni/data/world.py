@@ -1,6 +1,7 @@
 """Scenes of the procedural world as records."""
 
 import random
+from typing import Any
 
 from torch import Tensor
 
@@ -19,15 +20,19 @@ def draw_scene(rng: random.Random, name: str, side_px: int) -> list[tuple[Tensor
     return [(scene.render(side_px), _record(scene, side_px, name if len(scenes) > 1 else None)) for scene in scenes]
 
 
+def _rounded(values: list[float], digits: int) -> Any:
+    return [round(value, digits) for value in values]
+
+
 def _record(scene: Scene, side_px: int, instance: str | None) -> SceneRecord:
     objects = [
         SceneObject(
             category=thing.category,
-            box=[round(edge, 2) for edge in box],
+            box=_rounded(box, 2),
             instance=None if number else instance,
             orientation=Orientation.from_angles(angles_deg),
-            location=[round(part, 4) for part in thing.centre_m.tolist()],
-            size=[round(part, 4) for part in thing.size_m.tolist()],
+            location=_rounded(thing.centre_m.tolist(), 4),
+            size=_rounded(thing.size_m.tolist(), 4),
         )
         for number, (thing, box, angles_deg) in enumerate(
             zip(scene.things, scene.boxes(side_px).tolist(), scene.angles_deg.tolist(), strict=True)

@@ -34,7 +34,8 @@ def placement_scores(
     scenes: Sequence[SceneRecord], images: Sequence[Image.Image], judge: SceneJudge
 ) -> dict[str, float]:
     """Table 2's measures. An object that is not detected has IoU 0, and its angles are read where it should be."""
-    overlaps, angles_deg = [], []
+    overlaps: list[float] = []
+    angles_deg = []
     for scene, image in zip(scenes, images, strict=True):
         boxes, ious = zip(*match_detections(scene, judge.detect(image)), strict=True)
         overlaps += ious

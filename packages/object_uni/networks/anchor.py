@@ -9,9 +9,11 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from transformers import AutoModel
 
+from object_uni.pictures import CropConfig
 from shared.errors import InputError
 from shared.geometry import AngleBins
 from shared.networks.backbones import Backbone, load_pretrained
+from shared.networks.layers import zeroed
 from shared.networks.memo import Memo
 
 # Azimuth, polar and rotation.
@@ -24,26 +26,27 @@ _CHUNK = 32
 
 @dataclass
 class AnchorConfig:
-    """How an object's crop becomes its anchor. The paper's form is `grid: 1, context: 0, tuned_blocks: 0`.
+    """How an object's crop becomes its anchor. The paper's form is `grid: 1` with the other defaults.
 
     Args:
         encoder: A DINOv2, with or without registers.
-        crop_px: Side of the crop: a multiple of the encoder's patch size.
-        context: Margin around the box, as a share of its longer side.
+        crop: What it sees.
         grid: The patches are averaged to `grid` × `grid` cells. Where a part lies tells which way an object faces.
         cell_width: Each cell is narrowed to this before the cells are joined.
         width: Of the projection and the heads.
+        harmonics: Above 0, a linear map from the cells to this many harmonics is added to the azimuth's logits. With
+            only hundreds of photographs, it generalises better than the heads alone.
         tuned_blocks: How many of the encoder's last blocks train.
         dropout: In the projection.
         mirror_average: When estimating, also look at the mirrored picture and average the two answers.
     """
 
     encoder: Backbone = field(default_factory=Backbone)
-    crop_px: int = 224
-    context: float = 0.0
+    crop: CropConfig = field(default_factory=CropConfig)
     grid: int = 4
     cell_width: int = 64
     width: int = 512
+    harmonics: int = 0
     tuned_blocks: int = 0
     dropout: float = 0.1
     mirror_average: bool = False
@@ -75,6 +78,13 @@ class PoseLogits(NamedTuple):
         return PoseLogits(*((a.log_softmax(-1) + b.log_softmax(-1)) / 2 for a, b in zip(self, undone, strict=True)))
 
 
+class Look(NamedTuple):
+    """What the encoder makes of N crops."""
+
+    cells: Tensor  # (N, grid², encoder width)
+    features: Tensor  # (N, width) the paper's e_i, before it is widened for the language model
+
+
 class PoseHeads(nn.Module):
     def __init__(self, width: int, categories: int) -> None:
         super().__init__()
@@ -91,15 +101,16 @@ class PoseAnchor(nn.Module):
         self.config = config
         self.encoder: Any = load_pretrained(AutoModel, config.encoder)
         settings = self.encoder.config
-        self.patches, spare_px = divmod(config.crop_px, settings.patch_size)
+        self.patches, spare_px = divmod(config.crop.side_px, settings.patch_size)
         if spare_px or not self.patches:
-            raise InputError(f"anchor.crop_px must be a multiple of {settings.patch_size}, not {config.crop_px}")
+            raise InputError(
+                f"anchor.crop.side_px must be a multiple of {settings.patch_size}, not {config.crop.side_px}"
+            )
         if not 0 <= config.tuned_blocks <= settings.num_hidden_layers:
             raise InputError(f"anchor.tuned_blocks must be from 0 to {settings.num_hidden_layers}")
         self.frozen_blocks = settings.num_hidden_layers - config.tuned_blocks
+        self.normalise = nn.Sequential(nn.LayerNorm(settings.hidden_size), nn.Dropout(config.dropout))
         self.project = nn.Sequential(
-            nn.LayerNorm(settings.hidden_size),
-            nn.Dropout(config.dropout),
             nn.Linear(settings.hidden_size, config.cell_width),
             nn.GELU(),
             nn.Flatten(),
@@ -109,6 +120,8 @@ class PoseAnchor(nn.Module):
         self.from_language = nn.Sequential(nn.LayerNorm(language_width), nn.Linear(language_width, config.width))
         nn.init.zeros_(self.from_language[1].weight)  # type: ignore[arg-type]
         self.heads = PoseHeads(config.width, categories)
+        if config.harmonics:
+            self.direct = zeroed(nn.Linear(config.grid**2 * settings.hidden_size, 2 * config.harmonics))
 
     def adaptable_parameters(self) -> list[nn.Parameter]:
         own = [weight for name, weight in self.named_parameters() if not name.startswith("encoder.")]
@@ -130,15 +143,27 @@ class PoseAnchor(nn.Module):
         # Under mixed precision they are no finer than bf16, which halves the cache.
         return torch.cat(outputs).to(torch.bfloat16 if torch.is_autocast_enabled(crops.device.type) else torch.float32)
 
-    def features(self, crops: Tensor, memo: Memo) -> Tensor:
-        """(N, 3, S, S) uint8 -> (N, width)."""
-        if not len(crops):
-            return self.from_language[1].weight.new_zeros(0, self.config.width)  # type: ignore[operator]
-        tokens = torch.stack(memo(self._frozen_part, crops, crops.device)).float()
-        for block in self.encoder.encoder.layer[self.frozen_blocks :]:
-            tokens = block(tokens)
-        return self.project(self._cells(tokens) if self.config.tuned_blocks else tokens)
+    def look(self, crops: list[Tensor], memo: Memo) -> Look:
+        """N crops (3, S, S) uint8."""
+        device = self.encoder.device
+        cells = torch.zeros(0, self.config.grid**2, self.encoder.config.hidden_size, device=device)
+        if crops:
+            tokens = torch.stack(memo(self._frozen_part, torch.stack(crops).to(device), device)).float()
+            for block in self.encoder.encoder.layer[self.frozen_blocks :]:
+                tokens = block(tokens)
+            cells = self._cells(tokens) if self.config.tuned_blocks else tokens
+        cells = self.normalise(cells)
+        return Look(cells, self.project(cells))
 
-    def forward(self, features: Tensor, hidden: Tensor) -> PoseLogits:
+    def forward(self, look: Look, hidden: Tensor) -> PoseLogits:
         """The heads read the anchor's hidden state (N, language width), and the crop's features as a shortcut."""
-        return self.heads(features + self.from_language(hidden))
+        logits = self.heads(look.features + self.from_language(hidden))
+        if not self.config.harmonics:
+            return logits
+        orders = torch.arange(1, self.config.harmonics + 1, device=hidden.device)[:, None]
+        phases = orders * torch.arange(POSE_BINS[0].count, device=hidden.device).deg2rad()
+        # Damping the higher ones keeps the curve smooth.
+        waves = torch.cat([phases.cos(), phases.sin()]) * (-0.5 * (orders / 4) ** 2).exp().tile(2, 1)
+        return logits._replace(
+            azimuth=logits.azimuth + (self.direct(look.cells.flatten(1)).float()[..., None] * waves).sum(1)
+        )

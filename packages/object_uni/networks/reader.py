@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from object_uni.language.spatial import heading
 from object_uni.layout import Layout
-from object_uni.networks.anchor import AnchorConfig, PoseAnchor, PoseLogits
+from object_uni.networks.anchor import AnchorConfig, Look, PoseAnchor, PoseLogits
 from object_uni.networks.language_model import LanguageConfig, LanguageModel, Past
 from object_uni.networks.pose_features import (
     BOX_FEATURES,
@@ -89,24 +89,23 @@ class Reader(nn.Module):
         ]
         return self.pose(torch.cat([torch.zeros(0, POSE_FEATURES + STEP_FEATURES), *features]).to(self.device))
 
-    def _run(self, prompts: Sequence[Prompt], memo: Memo, past: Past | None) -> tuple[Tokens, Tensor, Tensor]:
+    def _run(self, prompts: Sequence[Prompt], memo: Memo, past: Past | None) -> tuple[Tokens, Tensor, Look]:
         device = self.device
         tokens = self.language.spell([self._row(prompt) for prompt in prompts], device)
         pictures = [prompt.picture for prompt in prompts if prompt.picture is not None]
-        crops = [crop for prompt in prompts for crop in prompt.crops]
-        features = self.anchor.features(torch.stack(crops).to(device) if crops else torch.zeros(0), memo)
+        look = self.anchor.look([crop for prompt in prompts for crop in prompt.crops], memo)
         fills = {
             Slot.BOX: self.box(box_features(torch.cat([prompt.boxes for prompt in prompts]).to(device))),
-            Slot.ANCHOR: self.anchor.to_language(features),
+            Slot.ANCHOR: self.anchor.to_language(look.features),
             Slot.POSE: self._pose_tokens([p.layout for p in prompts], [slice(len(p.lines)) for p in prompts]),
         }
         images = self.language.see(torch.stack(pictures).to(device), memo) if pictures else None
-        return tokens, self.language(tokens, fills, images, past), features
+        return tokens, self.language(tokens, fills, images, past), look
 
     def forward(self, prompts: Sequence[Prompt], memo: Memo | None = None) -> Reading:
-        tokens, hidden, features = self._run(prompts, memo or Memo(), None)
+        tokens, hidden, look = self._run(prompts, memo or Memo(), None)
         answer = tokens.slots[:, 1:] == Slot.ANSWER
-        poses = self.anchor(features, hidden[tokens.slots == Slot.ANCHOR])
+        poses = self.anchor(look, hidden[tokens.slots == Slot.ANCHOR])
         return Reading(poses, self.language.logits(hidden[:, :-1][answer]), tokens.ids[:, 1:][answer])
 
     @torch.no_grad()

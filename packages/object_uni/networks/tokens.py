@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from tokenizers import Tokenizer, decoders, models
@@ -73,6 +73,6 @@ class Speller:
     def _spell(self, part: str | Slot) -> list[tuple[int, int]]:
         if isinstance(part, Slot):
             return [(0, part.value)]
-        ids = [self.tokenizer.token_to_id(part)] if isinstance(part, Mark) else self.ids(part)
+        ids: list[Any] = [self.tokenizer.token_to_id(part)] if isinstance(part, Mark) else self.ids(part)
         slot = (Slot.ANSWER if isinstance(part, Answer) else Slot.TEXT).value
         return [(token, slot) for token in ids]

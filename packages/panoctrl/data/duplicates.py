@@ -19,7 +19,7 @@ def spectrum(path: Path) -> np.ndarray:
     small = open_thumbnail(path, 4 * _COLUMNS).resize((_COLUMNS, _ROWS), Image.Resampling.LANCZOS)
     # Each row's mean is what all rooms share: a bright ceiling and a dark floor. The finest detail aliases.
     rows = np.fft.rfft(np.asarray(small, np.float32).transpose(2, 0, 1).reshape(-1, _COLUMNS))[:, 1 : _COLUMNS // 4 + 1]
-    return (rows / max(np.linalg.norm(rows), 1e-6)).astype(np.complex64)
+    return (rows / (np.linalg.norm(rows) + 1e-6)).astype(np.complex64)
 
 
 def first_copies(spectra: list[np.ndarray]) -> list[int]:

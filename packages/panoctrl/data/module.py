@@ -53,7 +53,7 @@ class PanoCtrlData(StageData):
     def read(self, manifest: Path) -> list[PanoRecord]:
         return read_records(manifest, PanoRecord, check_panorama)
 
-    @property
+    @cached_property
     def vocabulary(self) -> Vocabulary:
         in_data = {thing.category for record in self.splits.train for thing in record.objects}
         return {"categories": sorted({UNKNOWN_CATEGORY, *HABITS, *in_data})}

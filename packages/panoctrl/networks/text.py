@@ -83,7 +83,7 @@ class TextEncoder(nn.Module):
             return list(self.t5(tokens.input_ids.to(device))[0])
         rows = [torch.tensor(ids, device=device) for ids in self.tokenizer(list(prompts)).input_ids]
         order = sorted(range(len(rows)), key=lambda row: len(rows[row]))
-        features = {}
+        features: dict[int, Tensor] = {}
         # Prompts of similar length go together, or padding would be most of the work.
         for start in range(0, len(order), _CHUNK):
             chunk = order[start : start + _CHUNK]

@@ -52,8 +52,10 @@ def _object(annotation: dict[str, Any]) -> SceneObject | None:
     angles_deg = [azimuth, (90 - elevation) % 360, theta]
     if angles_deg[1] > 180:  # the camera has gone over a pole
         angles_deg = matrix_to_angles(angles_to_matrix(torch.tensor(angles_deg).double())).tolist()
-    box = tuple(map(float, annotation["bbox"]))
-    return SceneObject(category=annotation["class"], box=box, orientation=Orientation.from_angles(angles_deg))
+    x1, y1, x2, y2 = map(float, annotation["bbox"])
+    return SceneObject(
+        category=annotation["class"], box=(x1, y1, x2, y2), orientation=Orientation.from_angles(angles_deg)
+    )
 
 
 def import_imagenet3d(source: Path, split: str | None = None, images: Path | None = None) -> list[SceneRecord]:

@@ -68,5 +68,5 @@ def _object(line: str, projection: np.ndarray) -> SceneObject | None:
     # Labels give the centre of the bottom face, as seen from the reference camera.
     location = np.array([x, y - height / 2, z]) + np.linalg.solve(projection[:, :3], projection[:, 3])
     sin, cos = math.sin(yaw_rad), math.cos(yaw_rad)
-    matrix = [[cos, sin, 0], [0, 0, -1], [-sin, cos, 0]]
+    matrix = np.array([[cos, sin, 0], [0, 0, -1], [-sin, cos, 0]])
     return SceneObject(category=name, box=(x1, y1, x2, y2), **cuboid_fields(matrix, location, (length, width, height)))
