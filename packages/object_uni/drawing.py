@@ -29,7 +29,9 @@ def draw_poses(image: Image.Image, record: SceneRecord) -> Image.Image:
             for (right, down, _), colour in sorted(shown, key=lambda axis: -axis[0][2]):
                 for fill, width in (("black", 2 * line_px + 2), (colour, 2 * line_px)):
                     pen.line((x, y, x + length * right, y + length * down), fill, width)
-        pen.text((x1 + 2, y1), thing.category, "white", stroke_width=1, stroke_fill="black", font_size=10 * line_px)
+        pen.text(
+            (x1 + 2, y1), thing.category, "white", stroke_width=1, stroke_fill="black", font_size=max(10, 7 * line_px)
+        )
     return drawn
 
 

@@ -66,7 +66,9 @@ class PanoCtrlPipeline:
                 text = network.text(chunk)
                 parse, by_token = network.parser(text.features, text.mask)
             rows = (part.tolist() for part in (parse.confidence(), parse.category(), parse.span()))
-            counts = (by_token.confidence() > 0.5).sum(1).tolist()
+            counts = (
+                ((by_token.category_logits.softmax(-1)[..., :-1].amax(-1) > 0.5) & by_token.candidate).sum(1).tolist()
+            )
             for prompt, offsets, count, *queries in zip(
                 chunk, text.offsets, counts, *rows, parse.bfov(uniform), strict=True
             ):

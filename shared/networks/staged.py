@@ -64,6 +64,14 @@ class StagedNetwork(nn.Module):
             for weight in self.stage_parameters(stage):
                 weight.data = weight.data.float()
 
+    def keep_frozen_matrices_in_bf16(self) -> None:
+        """Under bf16 autocast this changes no result, and saves converting them at every step."""
+        spared = {id(weight) for stage in self.stages for weight in self.stage_parameters(stage)}
+        spared |= {id(layer.weight) for layer in self.modules() if isinstance(layer, nn.Embedding)}
+        for layer in self.modules():
+            if isinstance(layer, nn.Linear) and id(layer.weight) not in spared:
+                layer.weight.data = layer.weight.data.bfloat16()
+
     def check_shapes(self, state: Mapping[str, Sequence[int]], source: str | Path) -> None:
         expected = self.stored_state()
         faults = [f"missing {name}" for name in expected.keys() - state.keys()]

@@ -1,5 +1,7 @@
 """One name for each kind of object, whatever a dataset calls it."""
 
+from unicodedata import normalize
+
 UNKNOWN_CATEGORY = "object"
 
 SYNONYMS = {
@@ -22,7 +24,7 @@ _CANONICAL = {synonym: name for name, synonyms in SYNONYMS.items() for synonym i
 
 def canonical_category(name: str) -> str:
     """`Potted_Plant` -> `plant`. A name with no synonym is only tidied."""
-    tidy = " ".join(name.replace("_", " ").casefold().split())
+    tidy = " ".join(normalize("NFKC", name).replace("_", " ").casefold().split()).rstrip(".,; ")
     if not tidy:
         raise ValueError("a category needs a name")
     return _CANONICAL.get(tidy, tidy)

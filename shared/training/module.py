@@ -87,6 +87,8 @@ class StageModule(LightningModule):
     def setup(self, stage: str) -> None:
         if self.trainer.strategy.root_device.type == "cpu":
             tune_for_cpu()
+        if self.trainer.precision == "bf16-mixed" and not isinstance(self, FSDPModule):
+            self.network.keep_frozen_matrices_in_bf16()
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
         """Only the stacked tensors move. Lightning would walk through every record and caption."""

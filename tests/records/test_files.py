@@ -59,9 +59,10 @@ def test_every_fault_is_named_at_once_with_file_line_and_field(tmp_path):
     )
 
 
-def test_longitudes_wrap_and_synonyms_become_one_name():
+@pytest.mark.parametrize("name", ["Potted Plant", "potted_plant.", "\uff50lant", "potted\u00a0plant "])
+def test_longitudes_wrap_and_synonyms_become_one_name(name):
     bfov = {"lon": 270, "lat": 0, "width": 10, "height": 10}
-    (thing,) = PanoRecord(objects=[{"category": "Potted Plant", "bfov": bfov}]).objects
+    (thing,) = PanoRecord(objects=[{"category": name, "bfov": bfov}]).objects
     assert (thing.category, thing.bfov.lon, thing.bfov.sector) == ("plant", -90, "left")
 
 

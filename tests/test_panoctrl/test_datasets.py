@@ -35,10 +35,18 @@ def painted(bfov):
     return Image.fromarray(np.stack([red, 0 * red, 0 * red], -1))
 
 
-@pytest.mark.parametrize("bfov", [[20.0, -15, 40, 30], [180.0, 0, 30, 50], [0.0, 85, 30, 30], [-70.0, -10, 125, 30]])
-def test_an_object_seen_in_several_views_is_found_once(bfov):
+# The last is wider than any view, and is pieced together less exactly.
+@pytest.mark.parametrize(
+    ("bfov", "least_iou"),
+    [([20.0, -15, 40, 30], 0.7), ([180.0, 0, 30, 50], 0.7), ([0.0, 85, 30, 30], 0.7), ([-70.0, -10, 125, 30], 0.6)],
+)
+def test_an_object_seen_in_several_views_is_found_once(bfov, least_iou):
     (found,) = detect_objects(painted(bfov), RedSofas(), ["sofa"], 128)
-    assert spherical_iou(torch.tensor(list(found.bfov.model_dump().values())), torch.tensor(bfov)) > 0.7
+    assert spherical_iou(torch.tensor(list(found.bfov.model_dump().values())), torch.tensor(bfov)) > least_iou
+
+
+def test_a_bare_view_that_gets_a_name_is_not_an_object():
+    assert detect_objects(Image.new("RGB", (64, 32), "red"), RedSofas(), ["sofa"], 32) == []
 
 
 def test_grounding_dino_s_tokens_are_read_by_name():

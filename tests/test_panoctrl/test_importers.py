@@ -20,7 +20,7 @@ def coco(folder, *bboxes):
     Image.new("RGB", (720, 360)).save(folder / "images/a.jpg")
     (folder / "annotations").mkdir()
     content = {
-        "images": [{"id": 1, "file_name": "a.png", "width": 720, "height": 360}],
+        "images": [{"id": "1", "file_name": "a.png", "width": "720", "height": 360}],
         "categories": [{"id": 7, "name": "Potted plant"}],
         "annotations": [{"image_id": 1, "category_id": 7, "bbox": bbox} for bbox in bboxes],
     }

@@ -116,3 +116,15 @@ def test_continuing_from_a_padded_past_is_reading_in_one_go(hub, name):
         assert_close(
             continued[row], language(language.spell([[*starts[row], end]], CPU), {}, seen)[0, -3:], atol=1e-5, rtol=0
         )
+
+
+@pytest.mark.parametrize("name", ["qwen-moe", "smolvlm"])
+@torch.no_grad()
+def test_packed_sequences_do_not_see_each_other(hub, name):
+    language = LanguageModel(LanguageConfig(str(hub / name), image_px=64), [])
+    images = language.see(torch.randint(256, (2, 3, 64, 64), dtype=torch.uint8), Memo())
+    rows = [[" a red sofa" * 9], [" a tv", *language.image_row()], [" bed"], [*language.image_row(), " a lamp"]]
+    together = language(language.spell(rows, CPU), {}, images)
+    for row, seen, states in zip(rows, [None, images[:1], None, images[1:]], together, strict=True):
+        alone = language(language.spell([row], CPU), {}, seen)[0]
+        assert_close(states[: len(alone)], alone, atol=1e-5, rtol=0)

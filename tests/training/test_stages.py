@@ -39,6 +39,8 @@ def test_exactly_the_intended_weights_move(hub, tmp_path, package, recipe, stage
     flags = ["--model.optimizer.weight_decay=0", "--trainer.max_steps=6", "--trainer.limit_val_batches=1"]
     flags += ["--trainer.precision=bf16-mixed"] * recipe.startswith("paper")
     cli = build_stage(hub, package, recipe, stage, tmp_path, *flags)
+    cli.model.trainer = cli.trainer
+    cli.model.setup("fit")
     before = {name: weight.detach().clone() for name, weight in cli.model.network.named_parameters()}
     cli.trainer.fit(cli.model, cli.datamodule)
     moved = {name for name, weight in cli.model.network.named_parameters() if not torch.equal(weight, before[name])}

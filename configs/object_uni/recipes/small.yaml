@@ -17,9 +17,9 @@ all_stages:
 stages:
   judge: null
   understanding:
-    trainer: {max_steps: 800}
+    trainer: {max_steps: 700}
     model:
       # On a few hundred photographs, Muon and higher rates for the anchor overfit.
       optimizer: {algorithm: adamw, learning_rate: 1.0e-3, scales: {reader.anchor: 0.12}}
       loss: {sigmas_deg: [15, 4, 3]}
-    data: {batch_size: 12, variants: 6, described_share: 0.1, text_only_ratio: 0.25}
+    data: {batch_size: 12, variants: 4, described_share: 0.1, text_only_ratio: 0.15}

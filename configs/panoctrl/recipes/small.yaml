@@ -13,8 +13,10 @@ all_stages:
     world: null
 stages:
   judge: null
-  joint:
+  parser:
     trainer: {max_steps: 1000}
+  joint:
+    trainer: {max_steps: 700}
     model:
       optimizer: {learning_rate: 2.0e-3}
     data: {batch_size: 4, variants: 64}

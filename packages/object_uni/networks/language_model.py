@@ -16,6 +16,7 @@ from transformers import (
 )
 
 from object_uni.networks.families import FAMILIES, Qwen3VL
+from object_uni.networks.packing import Packing
 from object_uni.networks.tokens import Row, Slot, Speller, Tokens, tokenizer_from_pieces
 from shared.errors import InputError
 from shared.networks.backbones import Backbone, add_lora, load_pretrained
@@ -115,21 +116,22 @@ class LanguageModel(nn.Module):
     ) -> Tensor:
         """-> hidden states (B, L, width). `fills` are (slots of that kind, width) in reading order; `past` advances."""
         real, image = tokens.slots != Slot.PADDING, tokens.slots == Slot.IMAGE
-        extras = {}
         if images is not None:
             fills = {**fills, Slot.IMAGE: images[:, 0].flatten(0, 1)}
-            extras = self.family.extras(image, images[:, 1:])
         embeddings = self.embed(tokens.ids)
         for slot, values in fills.items():
             embeddings = embeddings.index_put((tokens.slots == slot,), values.to(embeddings.dtype))
         positions = self.family.positions(real, image, self.image_side)
-        # Without a past, padding only follows a row's end, where causal attention never looks.
-        mask, cache = None, None
-        if past is not None:
+        if past is None:
+            packing = Packing.of(real)
+            embeddings, image, mask = packing.pack(embeddings), packing.pack(image), packing.causal_mask()
+            positions = packing.pack(positions.movedim((-2, -1), (0, 1))).movedim((0, 1), (-2, -1))
+        else:
             positions = positions + past.next_position
             past.next_position = positions.reshape(-1, *real.shape)[0, :, -1:] + 1
             past.mask = mask = torch.cat([past.mask, real], 1)
-            cache = past.cache
+        extras = {} if images is None else self.family.extras(image, images[:, 1:])
         # By position: transformers has renamed the cache's argument.
-        text_model = self.family.text_model(self.model)
-        return text_model(None, mask, positions, cache, embeddings, use_cache=past is not None, **extras)[0]
+        text_model, cache = self.family.text_model(self.model), past.cache if past else None
+        hidden = text_model(None, mask, positions, cache, embeddings, use_cache=past is not None, **extras)[0]
+        return hidden if past else packing.unpack(hidden)

@@ -98,7 +98,7 @@ class _Annotator:
                 lambda: self.captioner.ask(_SCENE_QUESTION, open_image(image), 16),
             )
         scene, named = scene_words(description, objects), salient_objects(objects, _NAMED_OBJECTS)
-        caption = Grammar(random.Random(image.name), scenery=False).caption(named, scene).text
+        caption = Grammar(random.Random(image.name), embellish=False).caption(named, scene).text
         if settings.reworder and named:
             request = _REWORDING.format(plain_caption(named, scene))
             reworded = self.journal.remember(

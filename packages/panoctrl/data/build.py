@@ -135,4 +135,4 @@ class _Build:
 
     def _caption(self, record: PanoRecord, objects: list[PanoObject], rng: random.Random) -> str | None:
         scene = scene_words(record.caption, record.objects)
-        return Grammar(rng, scenery=False).caption(objects, scene).text if self.settings.captions else scene or None
+        return Grammar(rng, embellish=False).caption(objects, scene).text if self.settings.captions else scene or None

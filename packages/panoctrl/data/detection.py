@@ -17,6 +17,7 @@ from shared.records.images import to_image, to_pixels, to_signed
 FOV_DEG = 100.0
 VIEWS = (*((45.0 * step, -10.0) for step in range(8)), (0.0, 90.0), (0.0, -90.0))
 _EDGE = 0.985  # in local coordinates
+_WHOLE_VIEW = 0.9
 _SAME_IOU, _SAME_OVERLAP, _CUT_OVERLAP = 0.4, 0.75, 0.35
 
 
@@ -43,6 +44,9 @@ def detect_objects(
         for category, box, score in detector.detect(to_image(view), categories):
             edges = 2 * torch.tensor(box) / view_px - 1
             x1, y1, x2, y2 = edges.tolist()
+            # Shown a bare floor or ceiling, a detector is apt to give the whole view a name.
+            if category not in categories or min(x2 - x1, y2 - y1) > 2 * _WHOLE_VIEW:
+                continue
             # The object touches each edge, but seldom a corner: off centre, corners would inflate its BFoV.
             touched = torch.tensor([[x1, (y1 + y2) / 2], [x2, (y1 + y2) / 2], [(x1 + x2) / 2, y1], [(x1 + x2) / 2, y2]])
             rays = local_to_rays(torch.tensor([lon, lat, FOV_DEG, FOV_DEG]), touched)

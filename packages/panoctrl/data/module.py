@@ -98,7 +98,7 @@ class PanoCtrlData(StageData):
     def describe(self, record: PanoRecord, objects: list[PanoObject], rng: random.Random) -> Caption:
         """A new caption for a record's objects as they now stand, keeping what the old one says of the scene."""
         wordings: Wordings = "seen" if self.hold_out_wordings else "all"
-        return Grammar(rng, wordings, scenery=not self.manifests).caption(
+        return Grammar(rng, wordings, embellish=not self.manifests).caption(
             objects, scene_words(record.caption, record.objects)
         )
 

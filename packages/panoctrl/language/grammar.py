@@ -88,15 +88,16 @@ def _opposite(sector: str) -> str | None:
 class Grammar:
     """Writes one caption.
 
-    With `wordings` other than `all`, a fixed sixth of the constructions is set apart. `scenery` adds invented settings,
-    styles and absences. The parser must learn to pass over those, but of a real panorama they would be false.
+    With `wordings` other than `all`, a fixed sixth of the constructions is set apart. `embellish` adds invented
+    settings, styles, denials, looser names and rambling joints. The parser must learn those, but of a real panorama
+    they could be false.
     """
 
     def __init__(
-        self, rng: random.Random, wordings: Wordings = "all", undirected_share: float = 0.0, scenery: bool = True
+        self, rng: random.Random, wordings: Wordings = "all", undirected_share: float = 0.0, embellish: bool = True
     ) -> None:
         self.rng, self.wordings, self.undirected_share = rng, wordings, undirected_share
-        self.scenery = scenery
+        self.embellish = embellish
         self.me, self.my = rng.choice(book.VIEWERS)
 
     def caption(self, objects: Sequence[PanoObject], scene: str = "") -> Caption:
@@ -114,14 +115,17 @@ class Grammar:
                 pending.pop(0)
             else:
                 clauses.append(self._single(index, thing))
-        if self.scenery and rng.random() < 0.13:
+        if self.embellish and rng.random() < 0.13:
             clauses.insert(rng.randint(0, len(clauses)), self._absent(objects))
         if terse:
             body = rng.choice([", ", ". ", "; ", " / ", " | ", "\n", *[" "] * 3 * (terse == book.TERSE[0])]).join(
                 clauses
             )
         else:
-            body = "".join(rng.choice(book.JOINTS) * bool(number) + clause for number, clause in enumerate(clauses))
+            body = "".join(
+                rng.choice(book.JOINTS if self.embellish else (". ", "; ")) * bool(number) + clause
+                for number, clause in enumerate(clauses)
+            )
         return _unmark(self._recase(self._surround(body, scene)), len(objects))
 
     def _pick(self, options: Sequence[str]) -> str:
@@ -154,7 +158,8 @@ class Grammar:
     def _noun(self, thing: PanoObject) -> str:
         noun = bare_phrase(thing)
         if noun.endswith(thing.category) and self.rng.random() < 0.35:
-            noun = noun.removesuffix(thing.category) + self.rng.choice(NAMES.get(thing.category, (thing.category,)))
+            names = NAMES.get(thing.category, ()) if self.embellish else ()
+            noun = noun.removesuffix(thing.category) + self.rng.choice(names or (thing.category,))
         return noun
 
     def _slots(self, thing: PanoObject, *indices: int) -> dict[str, str]:
@@ -183,6 +188,7 @@ class Grammar:
         chance = self.rng.random()
         options = special if special and chance < 0.17 else book.CLAUSES
         options = book.UNDIRECTED if chance > 1 - self.undirected_share else options
+        options = [option for option in options if self.embellish or "{elsewhere}" not in option]
         return self._fill(self._pick(options), **self._slots(thing, index))
 
     def _pair(self, index: int, thing: PanoObject, other_index: int, other: PanoObject) -> str | None:
@@ -219,7 +225,7 @@ class Grammar:
 
     def _surround(self, body: str, scene: str) -> str:
         rng = self.rng
-        if self.scenery and not scene and (not body or rng.random() < 0.3):
+        if self.embellish and not scene and (not body or rng.random() < 0.3):
             place = self._fill(book.MOODS + book.PLACES + book.SETTINGS)
             lead = self._fill(
                 "(||||in |inside |i'm in |you are in |we stand in |a panorama of |a 360 view of |this is )"
@@ -231,14 +237,14 @@ class Grammar:
             body = (
                 scene + rng.choice([". ", ". ", ", ", ": ", " with ", " with ", " where ", " - "]) * bool(body) + body
             )
-        while self.scenery and rng.random() < 0.17:
+        while self.embellish and rng.random() < 0.17:
             style, joint = self._fill(self._pick(book.STYLES)), rng.choice([", ", ", ", ". "])
             body = style + joint + body if rng.random() < 0.45 else body + joint + style
         return body and body + rng.choice(["", "", "", ".", ".", ".", "!"])
 
     def _recase(self, text: str) -> str:
         chance = self.rng.random()
-        if chance < 0.55:
+        if chance < 0.55 or not self.embellish:
             return re.sub(r"(^|\. )\w|\bi\b", lambda match: match[0].upper(), text)
         return text.upper() if chance < 0.6 else text.title() if chance < 0.63 else text
 

@@ -81,18 +81,19 @@ def _read(path: Path, images: Path | None, dialect: Dialect, source: str) -> lis
     folders = image_folders(path, images)
     with expecting(path, "a COCO file of that kind"):
         coco = read_json(path)
-        names = {category["id"]: category["name"] for category in coco["categories"]}
+        names = {str(category["id"]): category["name"] for category in coco["categories"]}
         annotations = defaultdict(list)
         for annotation in coco["annotations"]:
-            annotations[annotation["image_id"]].append(
-                (names[annotation["category_id"]], list(map(float, annotation["bbox"])))
+            annotations[str(annotation["image_id"])].append(
+                (names[str(annotation["category_id"])], list(map(float, annotation["bbox"])))
             )
-        if orphans := annotations.keys() - {image["id"] for image in coco["images"]}:
+        if orphans := annotations.keys() - {str(image["id"]) for image in coco["images"]}:
             raise ValueError(f"annotations name image {orphans.pop()}, which is not listed")
 
         def record(image: dict[str, Any]) -> PanoRecord:
-            check_full_sphere(image["width"], image["height"], f"{path}: {image['file_name']}")
-            objects = dialect(annotations[image["id"]], image["width"], image["height"])
+            width, height = int(image["width"]), int(image["height"])
+            check_full_sphere(width, height, f"{path}: {image['file_name']}")
+            objects = dialect(annotations[str(image["id"])], width, height)
             return PanoRecord(image=find_image(folders, image["file_name"]), source=source, objects=objects)
 
         return map_reporting_all_faults(record, coco["images"])
