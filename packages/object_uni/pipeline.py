@@ -10,7 +10,7 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from object_uni.language.spatial import spatial_facts, spatial_text, with_viewpoint
+from object_uni.language.spatial import agreeing_with, spatial_facts, spatial_text
 from object_uni.layout import Layout, canvas_boxes, framed, layouts_of, mirrored_boxes, pixel_boxes
 from object_uni.networks.anchor import PoseLogits
 from object_uni.networks.model import ObjectUni, Order
@@ -158,7 +158,7 @@ class ObjectUniPipeline:
         layouts = layouts_of(records)
         described = []
         for record, layout, lines in zip(records, layouts, self.write_lines(prompts, layouts), strict=True):
-            lines = [with_viewpoint(*pair) for pair in zip(lines, spatial_facts([layout])[0], strict=True)]
+            lines = [agreeing_with(*pair) for pair in zip(lines, spatial_facts([layout])[0], strict=True)]
             described.append(record.model_copy(update={"spatial_text": spatial_text(layout.categories, lines)}))
         return described
 

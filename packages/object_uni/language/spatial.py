@@ -101,9 +101,9 @@ def read_line(line: str) -> dict[str, str]:
     return {kind: match[1] for kind, pattern in _PATTERNS.items() if (match := pattern.search(line))}
 
 
-def with_viewpoint(line: str, facts: Facts) -> str:
-    """Near a boundary the model may write the neighbouring word. This makes the text agree with the angles."""
-    for kind in VIEWPOINT_KINDS:
+def agreeing_with(line: str, facts: Facts) -> str:
+    """The model's line, with any word that contradicts the poses put right, as one near a boundary often does."""
+    for kind in _CLAUSES:
         line = _PATTERNS[kind].sub(_CLAUSES[kind][0].format(facts[kind].text) if kind in facts else "", line)
     return line
 
