@@ -188,7 +188,7 @@ class Grammar:
         chance = self.rng.random()
         options = special if special and chance < 0.17 else book.CLAUSES
         options = book.UNDIRECTED if chance > 1 - self.undirected_share else options
-        options = [option for option in options if self.embellish or "{elsewhere}" not in option]
+        options = tuple(option for option in options if self.embellish or "{elsewhere}" not in option)
         return self._fill(self._pick(options), **self._slots(thing, index))
 
     def _pair(self, index: int, thing: PanoObject, other_index: int, other: PanoObject) -> str | None:
