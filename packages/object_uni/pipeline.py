@@ -157,8 +157,9 @@ class ObjectUniPipeline:
     def _described(self, records: list[SceneRecord], prompts: list[Prompt]) -> list[SceneRecord]:
         layouts = layouts_of(records)
         described = []
-        for record, layout, lines in zip(records, layouts, self.write_lines(prompts, layouts), strict=True):
-            lines = [agreeing_with(*pair) for pair in zip(lines, spatial_facts([layout])[0], strict=True)]
+        written = self.write_lines(prompts, layouts)
+        for record, layout, lines, facts in zip(records, layouts, written, spatial_facts(layouts), strict=True):
+            lines = [agreeing_with(*pair) for pair in zip(lines, facts, strict=True)]
             described.append(record.model_copy(update={"spatial_text": spatial_text(layout.categories, lines)}))
         return described
 

@@ -14,6 +14,7 @@ from panoctrl.networks.control import Objects
 from panoctrl.networks.model import PanoCtrl
 from panoctrl.records import BFoV, PanoObject, PanoRecord, bfov_tensor, wrap_lon
 from panoctrl.xmp import photo_sphere_xmp
+from shared.batching import batched
 from shared.errors import InputError
 from shared.geometry.sphere import SECTOR_WIDTH_DEG, SECTORS
 from shared.networks.devices import default_device
@@ -60,8 +61,7 @@ class PanoCtrlPipeline:
         uniform = None
         if seed is not None:
             uniform = torch.special.ndtr(seeded_noise((network.config.parser.queries, 2), [seed], network.device))
-        for start in range(0, len(prompts), _PARSE_BATCH):
-            chunk = prompts[start : start + _PARSE_BATCH]
+        for chunk in batched(prompts, _PARSE_BATCH):
             with network.autocast():
                 text = network.text(chunk)
                 parse, by_token = network.parser(text.features, text.mask)

@@ -15,6 +15,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from shared.errors import InputError
+from shared.records.categories import UNKNOWN_CATEGORY
 from shared.records.files import faults_at, read_json, replacing, write_text
 
 FORMAT_VERSION = 1
@@ -33,6 +34,7 @@ class StagedNetwork(nn.Module):
         super().__init__()
         self.config = config
         self.vocabulary = vocabulary
+        self.categories = vocabulary["categories"]
         self.trained_stages: list[str] = []
 
     def stage_parameters(self, stage: str) -> list[nn.Parameter]:
@@ -46,6 +48,9 @@ class StagedNetwork(nn.Module):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    def category_index(self, category: str) -> int:
+        return self.categories.index(category if category in self.categories else UNKNOWN_CATEGORY)
 
     def require(self, stage: str, purpose: str) -> None:
         if stage not in self.trained_stages:

@@ -24,6 +24,7 @@ _NEEDLESS_WARNINGS = (
     r"Checkpoint directory .* exists and is not empty",
     r".*not in the checkpoint",
     r".*LeafSpec",
+    r"LightningCLI's args parameter is intended",
     r"The number of training batches",
     r"You have overridden `transfer_batch_to_device`",
     r"Mismatch dtype between input and weight",
@@ -42,7 +43,6 @@ class StageCLI(LightningCLI):
         logging.getLogger("lightning.fabric.utilities.seed").setLevel(logging.WARNING)
         self._deferred = not run
         self._predictions: list[Any] = []
-        warnings.filterwarnings("ignore", "LightningCLI's args parameter is intended")
         with redirect_stdout(sys.stdout if {"-h", "--help", "--print_config"} & set(args) else sys.stderr):
             super().__init__(
                 module,

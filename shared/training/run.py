@@ -73,8 +73,6 @@ def _plan(
     splits = None
     for stage, config in stage_configs(project.package, recipe).items():
         config["trainer"]["default_root_dir"] = str(run / stage)
-        if previous and stage != JUDGE_STAGE:
-            config["model"]["init_from"] = str(previous)
         if manifests:
             config["data"]["manifests"] = [str(Path(manifest).resolve()) for manifest in manifests]
         if config["data"].get("world"):
@@ -84,10 +82,10 @@ def _plan(
             raise InputError(
                 "train sets each stage's name and folder itself: use --run to move it, or fit for one stage"
             )
-        if previous and stage != JUDGE_STAGE:
-            cli.config.model.init_from = str(previous)  # an --model.init_from override starts the first stage only
-        elif stage == JUDGE_STAGE:
+        if stage == JUDGE_STAGE:
             cli.config.model.init_from = None
+        elif previous:
+            cli.config.model.init_from = str(previous)  # an --model.init_from override starts the first stage only
 
         data = cli.build_data()
         data.splits = splits = splits or data.splits

@@ -24,7 +24,7 @@ from shared.geometry import render_cnocs
 from shared.networks.staged import Vocabulary
 from shared.records.categories import UNKNOWN_CATEGORY
 from shared.records.files import read_records
-from shared.records.images import open_image
+from shared.records.images import open_image, to_image, to_pixels
 from shared.training.data import StageData, random_crop
 from shared.training.stream import Draw
 
@@ -123,9 +123,9 @@ class ObjectUniData(StageData):
         record, layout = item.shot if isinstance(item, View) else item
         layout = layout.mirrored() if mirror else layout
         image = open_image(record.image_path())
-        if self.stage == "understanding":
-            return {"origins": record.origin, "seeds": draw.seed} | self._to_understand(record, layout, image, draw)
         sample: dict[str, Any] = {"origins": record.origin, "seeds": draw.seed}
+        if self.stage == "understanding":
+            return sample | self._to_understand(record, layout, image, draw)
         sample["pixels"] = to_canvas(image, self.image_px, mirror)
         if self.stage == "judge":
             return sample | {"layouts": layout}
@@ -133,7 +133,7 @@ class ObjectUniData(StageData):
             if rng.random() < _CNOCS_SHARE:
                 cuboids = layout.location, layout.size, layout.angles_deg
                 cnocs, _ = render_cnocs(*cuboids, layout.intrinsics * self.image_px, self.image_px, self.image_px)
-                sample["pixels"] = ((cnocs + 1) * 127.5).round().byte()
+                sample["pixels"] = to_pixels(to_image(cnocs))
             return sample | {"pixels": random_crop(sample["pixels"], self.crop_px, draw.seed)}
         if isinstance(item, View):
             sample["orders"] = self._novel_view(layout.take([item.row]), other_view(item, rng), mirror)
@@ -163,9 +163,8 @@ class ObjectUniData(StageData):
         fixed, fresh = draw.rng(), random.Random(draw.seed)
         mirror, augmented = draw.variant % 2 == 1, draw.variant > 1
         crops, angles_deg = [], layout.angles_deg.clone()
-        for row, thing in enumerate(record.objects):
-            assert thing.box is not None
-            box = _jittered(thing.box, self.box_jitter * augmented, fixed)
+        for row, labelled in enumerate(record.boxes):
+            box = _jittered(labelled, self.box_jitter * augmented, fixed)
             turn_deg = augmented * fixed.choice([0, fixed.uniform(-self.turn_deg, self.turn_deg)])
             crops.append(object_crop(image, box, self.crop, mirror, turn_deg))
             angles_deg[row, 2] = (angles_deg[row, 2] + turn_deg) % 360

@@ -47,7 +47,6 @@ class SceneJudge(StagedNetwork):
 
     def __init__(self, config: SceneJudgeConfig, vocabulary: Vocabulary) -> None:
         super().__init__(config, vocabulary)
-        self.categories = vocabulary["categories"]
         self.scanner = nn.Sequential(conv_stack(64, (2, 2, 2, 1, 1, 1)), nn.Conv2d(64, 5, 1))
         body = conv_stack(config.width, (2, 1, 2, 1, 2, 1, 2))
         self.reader = nn.Sequential(body, nn.Flatten(), nn.Linear(config.width * (_CROP_PX // 16) ** 2, 256))

@@ -21,7 +21,6 @@ from shared.networks.flow import Flow, FlowConfig
 from shared.networks.layers import padded
 from shared.networks.memo import Memo
 from shared.networks.staged import StagedNetwork, Vocabulary, parameters_of
-from shared.records.categories import UNKNOWN_CATEGORY
 from shared.records.images import to_signed
 
 
@@ -57,7 +56,6 @@ class ObjectUni(StagedNetwork):
 
     def __init__(self, config: ObjectUniConfig, vocabulary: Vocabulary) -> None:
         super().__init__(config, vocabulary)
-        self.categories = vocabulary["categories"]
         self.flow = Flow(config.flow)
         self.reader = Reader(config.language, config.anchor, vocabulary["pieces"], len(self.categories))
         self.autoencoder = Autoencoder(config.autoencoder)
@@ -79,9 +77,6 @@ class ObjectUni(StagedNetwork):
     def blocks(self) -> list[nn.Module]:
         language = self.reader.language
         return [*language.family.text_model(language.model).layers, *self.generator.transformer.transformer_blocks]
-
-    def category_index(self, category: str) -> int:
-        return self.categories.index(category if category in self.categories else UNKNOWN_CATEGORY)
 
     def _encode_pixels(self, pixels: Tensor) -> Tensor:
         return self.autoencoder.encode(to_signed(pixels))

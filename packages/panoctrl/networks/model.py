@@ -14,7 +14,6 @@ from shared.networks.autoencoder import Autoencoder, AutoencoderConfig
 from shared.networks.backbones import adaptable_parameters
 from shared.networks.flow import Flow, FlowConfig
 from shared.networks.staged import StagedNetwork, Vocabulary, parameters_of
-from shared.records.categories import UNKNOWN_CATEGORY
 
 
 @dataclass
@@ -41,7 +40,6 @@ class PanoCtrl(StagedNetwork):
 
     def __init__(self, config: PanoCtrlConfig, vocabulary: Vocabulary) -> None:
         super().__init__(config, vocabulary)
-        self.categories = vocabulary["categories"]
         self.flow = Flow(config.flow)
         self.text = TextEncoder(config.text)
         self.autoencoder = Autoencoder(config.autoencoder, wrap=True)
@@ -75,9 +73,6 @@ class PanoCtrl(StagedNetwork):
         if height < pixels or height % pixels:
             raise InputError(f"a panorama's height must be a multiple of {pixels}, not {height}")
         return height // pixels, 2 * height // pixels
-
-    def category_index(self, category: str) -> int:
-        return self.categories.index(category if category in self.categories else UNKNOWN_CATEGORY)
 
     @staticmethod
     def objects(parse: Parse, text: Text) -> Objects:

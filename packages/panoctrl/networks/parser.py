@@ -30,8 +30,8 @@ class ParserConfig:
         heads: Attention heads.
         encoder_layers: Layers over the text features, before the queries read them.
         decoder_layers: Layers of the query decoder.
-        seed_queries: Add to each learned query one of the tokens that most look like an object. The decoder then
-            converges in far fewer steps. False gives the paper's plain queries.
+        seed_queries: Add to each learned query one of the tokens that most look like an object. That gives the
+            decoder a head start. False gives the paper's plain queries.
         dropout: Of the text features.
     """
 
