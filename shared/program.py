@@ -54,12 +54,10 @@ class Program:
         self.package = package
         self.parser = argparse.ArgumentParser(name, description=description, allow_abbrev=False)
         self._commands = self.parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-        train = self.command("train", self._train, "train every stage of a recipe, then write the report")
-        train.epilog = "Other flags, such as --trainer.max_steps=20, go to LightningCLI for each stage: see fit --help."
-        train.add_argument("--recipe", default="demo", help="demo, small, paper or a YAML file (default: demo)")
-        train.add_argument("--data", nargs="+", action="extend", default=[], help="manifests or their folders")
-        train.add_argument("--run", type=Path, help=f"the run's folder (default: runs/{package}/RECIPE)")
-        train.add_argument("--strategy", choices=["ddp", "fsdp"], help="train on every device (default: on one)")
+        self._training_command("train", self._train, "train every stage of a recipe, then write the report", "RECIPE")
+        ablate = self._training_command("ablate", self._ablate, "train and score ablation tables", "RECIPE-ablations")
+        ablate.add_argument("--tables", nargs="+", default=[], help="names or YAML files (default: all)")
+        ablate.add_argument("--steps", type=count, help="of the ablated stage, in every row (default: the recipe's)")
         for command, summary in _LIGHTNING_COMMANDS.items():
             self._commands.add_parser(command, help=summary)
 
@@ -108,13 +106,34 @@ class Program:
         parser.add_argument("--steps", type=int, help="denoising steps (default: the model's)")
         parser.add_argument("--guidance", type=float, help="classifier-free guidance (default: the model's)")
 
-    def _train(self, arguments: argparse.Namespace) -> None:
+    def _training_command(self, name: str, handler: Handler, summary: str, folder: str) -> argparse.ArgumentParser:
+        parser = self.command(name, handler, summary)
+        parser.epilog = (
+            "Other flags, such as --trainer.max_steps=20, go to LightningCLI for each stage: see fit --help."
+        )
+        parser.add_argument("--recipe", default="demo", help="demo, small, paper or a YAML file (default: demo)")
+        parser.add_argument("--data", nargs="+", action="extend", default=[], help="manifests or their folders")
+        parser.add_argument("--run", type=Path, help=f"the run's folder (default: runs/{self.package}/{folder})")
+        parser.add_argument("--strategy", choices=["ddp", "fsdp"], help="train on every device (default: on one)")
+        parser.set_defaults(takes_overrides=True)
+        return parser
+
+    def _training_arguments(self, arguments: argparse.Namespace) -> tuple[Any, str, list[str], Path | None, list[str]]:
         from shared.training.recipe import CONFIGS
-        from shared.training.run import train
 
         project = import_module(f"{self.package}.project").PROJECT
         strategy = ["--config", str(CONFIGS / "strategy" / f"{arguments.strategy}.yaml")] if arguments.strategy else []
-        train(project, arguments.recipe, arguments.data, arguments.run, [*strategy, *arguments.overrides])
+        return project, arguments.recipe, arguments.data, arguments.run, [*strategy, *arguments.overrides]
+
+    def _train(self, arguments: argparse.Namespace) -> None:
+        from shared.training.run import train
+
+        train(*self._training_arguments(arguments))
+
+    def _ablate(self, arguments: argparse.Namespace) -> None:
+        from shared.training.ablation import ablate
+
+        ablate(*self._training_arguments(arguments), arguments.tables, arguments.steps)
 
     def run(self, argv: list[str] | None = None) -> None:
         argv = sys.argv[1:] if argv is None else argv
@@ -129,7 +148,7 @@ class Program:
                 StageCLI(project.module, project.data, argv)
                 return
             arguments, overrides = self.parser.parse_known_args(argv)
-            if overrides and arguments.command != "train":
+            if overrides and "takes_overrides" not in arguments:
                 self.parser.error(f"unrecognized arguments: {' '.join(overrides)}")
             arguments.overrides = overrides
             arguments.handler(arguments)

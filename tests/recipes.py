@@ -41,7 +41,7 @@ def _networks(hub):
         | {"text": {"t5": {"pretrained": str(hub / "t5")}, "max_tokens": 1024}, "flow": {"steps": 2}},
         ("panoctrl", "paper"): panoctrl
         | {
-            "text": {"t5": flux, "clip": flux, "max_tokens": 640},
+            "text": {"t5": flux, "clip": flux, "max_tokens": 640, "pad_to": 512},
             "autoencoder": flux,
             "transformer": flux,
             "flow": flux | {"steps": 2},
@@ -59,6 +59,7 @@ def write_recipe(hub, package, recipe, world=True):
     if world:
         data["world"] = {"folder": str(hub / f"world-{package}"), "height": 32, "train": 12, "val": 4, "test": 6}
     settings = {"model": {"network": _networks(hub)[package, recipe]}, "data": data}
+    settings["model"]["speed"] = {"compile": False}
     path = hub / f"{package}-{recipe}-{world}.yaml"
     path.write_text(json.dumps({"extends": recipe, "all_stages": settings}))
     return ["--recipe", str(path)]

@@ -12,6 +12,7 @@ from object_uni.pipeline import ObjectUniPipeline
 from object_uni.records import SceneRecord
 from shared.networks.staged import Vocabulary
 from shared.records.images import to_signed
+from shared.training.hardware import SpeedConfig
 from shared.training.module import Scores, StageModule
 from shared.training.optimizer import OptimizerConfig
 
@@ -27,8 +28,8 @@ class ObjectUniModule(StageModule):
         vocabulary: The categories, and the pieces of a tokenizer from scratch. They come from the data.
         optimizer: How the weights are updated.
         loss: The weights of the loss terms.
+        speed: Caching and compilation.
         init_from: A model folder to start from.
-        cache_gib: Host memory for the frozen encoders' outputs.
     """
 
     def __init__(
@@ -38,11 +39,11 @@ class ObjectUniModule(StageModule):
         vocabulary: Vocabulary,
         optimizer: OptimizerConfig,
         loss: LossWeights,
+        speed: SpeedConfig,
         init_from: str | None = None,
-        cache_gib: float = 4.0,
     ) -> None:
         built = (SceneJudge, SceneJudgeConfig(network.image_px)) if stage == "judge" else (ObjectUni, network)
-        super().__init__(built, vocabulary, stage, optimizer, init_from, cache_gib)
+        super().__init__(built, vocabulary, stage, optimizer, init_from, speed)
         self.weights = loss
 
     def scores(self, batch: Batch) -> Scores:
@@ -55,11 +56,13 @@ class ObjectUniModule(StageModule):
     def _understanding_scores(self, batch: Batch) -> Scores:
         """Eq. 3, on Image → Spatial Text + Orient and on Text + Pose → Spatial Text."""
         reading = self.network.reader(batch["prompts"], self.memo)
+        text = F.cross_entropy(reading.token_logits, reading.token_ids, reduction="none")
+        if reading.poses is None:
+            return {"loss": self.global_mean(text), "text_loss": text}
         categories = [category for names in batch["categories"] for category in names]
         angles_deg, fronted = torch.cat(batch["angles_deg"]).to(self.device), has_front(categories, self.device)
         indices = torch.tensor([self.network.category_index(name) for name in categories], dtype=torch.long)
         pose = pose_loss(reading.poses, angles_deg, fronted, indices.to(self.device), self.weights)
-        text = F.cross_entropy(reading.token_logits, reading.token_ids, reduction="none")
         loss = self.global_mean(text) + self.weights.pose * self.global_mean(pose)
         if self.training:
             return {"loss": loss}

@@ -11,7 +11,15 @@ from PIL import Image
 from torch import Tensor
 
 from object_uni.language.spatial import agreeing_with, spatial_facts, spatial_text
-from object_uni.layout import Layout, canvas_boxes, framed, layouts_of, mirrored_boxes, pixel_boxes
+from object_uni.layout import (
+    Layout,
+    canvas_boxes,
+    framed,
+    layouts_of,
+    mirrored_boxes,
+    pixel_boxes,
+    require_orientations,
+)
 from object_uni.networks.anchor import PoseLogits
 from object_uni.networks.model import ObjectUni, Order
 from object_uni.networks.reader import MAX_LINES, Prompt
@@ -104,24 +112,35 @@ class ObjectUniPipeline:
         return Prompt(picture=picture, boxes=canvas_boxes(photo.record), crops=crops)
 
     @torch.no_grad()
-    def _estimate(self, records: list[SceneRecord], prompts: list[Prompt]) -> list[SceneRecord]:
+    def _answers(self, prompts: list[Prompt]) -> Iterator[tuple[str, list[float] | None, float | None]]:
+        """The category, angles and confidence for each box."""
         network = self.network
         with network.autocast():
+            if not network.config.anchor.enabled:
+                return ((UNKNOWN_CATEGORY, angles_deg, None) for angles_deg in network.reader.write_angles(prompts))
             logits: PoseLogits = network.reader(prompts).poses
             if network.config.anchor.mirror_average:
                 logits = logits.with_mirror_image(network.reader([_mirrored(prompt) for prompt in prompts]).poses)
-        answers = zip(
-            logits.angles_deg().tolist(), logits.confidence().tolist(), logits.category.argmax(1).tolist(), strict=True
-        )
+        categories = [network.categories[index] for index in logits.category.argmax(1).tolist()]
+        confidence = logits.confidence().double().round(decimals=3)
+        return zip(categories, logits.angles_deg().tolist(), confidence.tolist(), strict=True)
+
+    def _estimate(self, records: list[SceneRecord], prompts: list[Prompt]) -> list[SceneRecord]:
+        answers = self._answers(prompts)
         estimated = []
         for record in records:
             objects = []
-            for thing, (angles_deg, confidence, index) in zip(record.objects, answers, strict=False):
-                category = network.categories[index] if thing.category == UNKNOWN_CATEGORY else thing.category
-                found = {"orientation": Orientation.from_angles(angles_deg), "confidence": round(confidence, 3)}
-                objects.append(thing.model_copy(update={"category": category, **found}))
+            for thing, (category, angles_deg, confidence) in zip(record.objects, answers, strict=False):
+                found = {
+                    "category": category if thing.category == UNKNOWN_CATEGORY else thing.category,
+                    "orientation": Orientation.from_angles(angles_deg) if angles_deg else None,
+                    "confidence": confidence,
+                    "matrix": None,
+                }
+                objects.append(thing.model_copy(update=found))
             estimated.append(record.model_copy(update={"objects": objects, "spatial_text": None}))
-        for record, layout in zip(estimated, layouts_of(estimated), strict=True):
+        posed = [record for record in estimated if all(thing.orientation for thing in record.objects)]
+        for record, layout in zip(posed, layouts_of(posed), strict=True):
             matrices = allocentric_to_camera(layout.angles_deg, layout.location).double().round(decimals=5)
             for thing, matrix in zip(record.objects, matrices.tolist(), strict=True):
                 thing.matrix = tuple(map(tuple, matrix))  # type: ignore[assignment]
@@ -253,7 +272,7 @@ class ObjectUniPipeline:
     def _posed(self, picture: Picture, box: Box) -> Photo:
         self.network.require("novel_views", "turning an object")
         photo = self.photo(picture, [box])
-        return photo._replace(record=next(self.estimate_photos([photo])))
+        return photo._replace(record=require_orientations(next(self.estimate_photos([photo]))))
 
     def turn(
         self,

@@ -5,4 +5,4 @@ from object_uni.evaluation.findings import examine
 from object_uni.module import ObjectUniModule
 from shared.training.run import Project
 
-PROJECT = Project("object_uni", "Object-Uni", ObjectUniModule, ObjectUniData, examine)
+PROJECT = Project("object_uni", "Object-Uni", ObjectUniModule, ObjectUniData, examine, examine)

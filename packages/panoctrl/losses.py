@@ -18,6 +18,7 @@ class LossWeights:
     """The λs of the paper, which gives no values for them.
 
     Args:
+        parse: Of L_parse in the joint stage.
         centre: λ_ctr, Eq. 4.
         sector: Of the chance summed over the true sector's longitudes. That is all a caption tells; the bin within
             the sector is mostly noise.
@@ -29,6 +30,7 @@ class LossWeights:
         diffusion: λ, Eq. 15.
     """
 
+    parse: float = 1.0
     centre: float = 0.3
     sector: float = 1.5
     offset: float = 1.0

@@ -16,6 +16,7 @@ from shared.networks.flow import seeded_noise
 from shared.networks.layers import padded
 from shared.networks.staged import Vocabulary
 from shared.records.images import to_signed
+from shared.training.hardware import SpeedConfig
 from shared.training.module import Scores, StageModule
 from shared.training.optimizer import OptimizerConfig
 
@@ -31,10 +32,10 @@ class PanoCtrlModule(StageModule):
         vocabulary: The categories, which come from the data.
         optimizer: How the weights are updated.
         loss: The weights of the loss terms.
+        speed: Caching and compilation.
         true_box_probability: How often the generator is given the true objects instead of the parsed ones. A caption
             fixes only a sector, so parsed boxes teach it to distrust boxes. 0 is the paper's fully predicted path.
         init_from: A model folder to start from.
-        cache_gib: Host memory for the frozen encoders' outputs.
     """
 
     def __init__(
@@ -44,12 +45,12 @@ class PanoCtrlModule(StageModule):
         vocabulary: Vocabulary,
         optimizer: OptimizerConfig,
         loss: LossWeights,
+        speed: SpeedConfig,
         true_box_probability: float = 0.95,
         init_from: str | None = None,
-        cache_gib: float = 4.0,
     ) -> None:
         built = (RoomJudge, RoomJudgeConfig()) if stage == "judge" else (PanoCtrl, network)
-        super().__init__(built, vocabulary, stage, optimizer, init_from, cache_gib)
+        super().__init__(built, vocabulary, stage, optimizer, init_from, speed)
         self.weights, self.true_box_probability = loss, true_box_probability
 
     def scores(self, batch: Batch) -> Scores:
@@ -102,7 +103,7 @@ class PanoCtrlModule(StageModule):
         )
 
         # The autoencoder wraps, so yawing a panorama is rolling its latents, and each is encoded only once.
-        latents = self.memo(self._encode, batch["pixels"], self.device)
+        latents = self.memo(self._encode, batch["pixels"], self.device, network.autoencoder)
         stride = network.autoencoder.stride
         latents = [
             latent.roll(roll_px // stride, -1) for latent, roll_px in zip(latents, batch["rolls_px"], strict=True)
@@ -112,7 +113,7 @@ class PanoCtrlModule(StageModule):
         velocity = network.velocity(noised.latents, noised.sigma, text, control, noised.conditioned)
         everywhere, in_boxes = diffusion_losses(velocity, noised.velocity, targets.bfov, targets.present)
         diffusion = everywhere + weights.object_region * in_boxes
-        loss = (scores["parse_loss"] + weights.diffusion * diffusion).mean()
+        loss = (weights.parse * scores["parse_loss"] + weights.diffusion * diffusion).mean()
         return {"loss": loss, **scores, "global_loss": everywhere, "object_loss": in_boxes}
 
     def _encode(self, pixels: Tensor) -> Tensor:

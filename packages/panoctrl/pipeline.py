@@ -113,18 +113,30 @@ class PanoCtrlPipeline:
         guidance: float | None = None,
     ) -> Iterator[Image.Image]:
         """As `generate`, a batch at a time. A sequence of seeds gives each panorama its own noise."""
+        conditions = [conditions] if isinstance(conditions, str | PanoRecord) else conditions
+        prompts = [item for item in conditions if isinstance(item, str)]
+        if len(prompts) < len(conditions) and not self.network.config.through_layout:
+            raise InputError("this model was trained without through_layout, so it takes prompts and no layouts")
+        parsed = iter(self.parse(prompts, seed if isinstance(seed, int) else None))
+        layouts = [next(parsed) if isinstance(item, str) else item for item in conditions]
+        seeds = list(seed) if isinstance(seed, Sequence) else [seed or 0] * len(conditions)
+        return self.draw(layouts, seeds, height, steps, guidance)
+
+    def draw(
+        self,
+        layouts: list[PanoRecord],
+        seeds: list[int],
+        height: int | None = None,
+        steps: int | None = None,
+        guidance: float | None = None,
+    ) -> Iterator[Image.Image]:
+        """The second half of `generate`: a panorama for each layout, a batch at a time."""
         network = self.network
         network.require("joint", "generating")
         height = network.config.height if height is None else height
         network.token_grid(height)
         if height > MAX_HEIGHT:
             raise InputError(f"a panorama can be at most {MAX_HEIGHT} pixels high, not {height}")
-        conditions = [conditions] if isinstance(conditions, str | PanoRecord) else conditions
-        seeds = list(seed) if isinstance(seed, Sequence) else [seed or 0] * len(conditions)
-        parsed = iter(
-            self.parse([item for item in conditions if isinstance(item, str)], seed if isinstance(seed, int) else None)
-        )
-        layouts = [next(parsed) if isinstance(item, str) else item for item in conditions]
         map_reporting_all_faults(self._check_layout, layouts)
         size = max(1, _PIXELS_PER_BATCH // (2 * height**2))
         for start in range(0, len(layouts), size):
@@ -180,8 +192,12 @@ class PanoCtrlPipeline:
         latent_height = height // network.autoencoder.stride
         noise = seeded_noise((network.autoencoder.channels, latent_height, 2 * latent_height), seeds, network.device)
         with network.autocast():
-            text = network.text(self._captions(layouts))
-            control = network.prepare(self._objects(layouts), height)
+            if network.config.through_layout:
+                text, objects = network.text(self._captions(layouts)), self._objects(layouts)
+            else:
+                text = network.text([layout.caption or "" for layout in layouts])
+                objects = network.objects(network.parser(text.features, text.mask)[0], text)
+            control = network.prepare(objects, height)
 
             def velocity(latents: Tensor, sigma: Tensor, conditioned: bool) -> Tensor:
                 keep = torch.full_like(sigma, conditioned, dtype=torch.bool)

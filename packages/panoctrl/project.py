@@ -5,4 +5,4 @@ from panoctrl.evaluation.findings import examine
 from panoctrl.module import PanoCtrlModule
 from shared.training.run import Project
 
-PROJECT = Project("panoctrl", "PanoCtrl", PanoCtrlModule, PanoCtrlData, examine)
+PROJECT = Project("panoctrl", "PanoCtrl", PanoCtrlModule, PanoCtrlData, examine, examine)

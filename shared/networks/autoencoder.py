@@ -46,6 +46,9 @@ class Autoencoder(nn.Module):
         # Enough latent columns to cover the convolutions' reach.
         self.margin = 8 if wrap else 0
 
+    def extra_repr(self) -> str:
+        return f"margin={self.margin}"
+
     def _across_seam(self, run: Any, images: Tensor, stride_in: int, stride_out: int) -> Tensor:
         margin = min(self.margin, images.shape[-1] // stride_in)
         widened = F.pad(images, (margin * stride_in, margin * stride_in, 0, 0), mode="circular")

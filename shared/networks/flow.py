@@ -26,6 +26,8 @@ class FlowConfig:
         pretrained: A hub id or folder whose `scheduler` sets the schedule.
         shift: Without one: above 1, more time is spent at high noise.
         steps: Euler steps when sampling.
+        stride: Of those steps, only every `stride`-th runs the transformer, and the velocity is extrapolated between.
+            A number of steps that the caller names always runs in full.
         guidance: Classifier-free guidance when sampling. 1 turns it off and halves the work.
         condition_dropout: Share of training samples that lose their conditions, which guidance needs.
     """
@@ -33,6 +35,7 @@ class FlowConfig:
     pretrained: str | None = None
     shift: float = 3.0
     steps: int = 28
+    stride: int = 1
     guidance: float = 1.0
     condition_dropout: float = 0.1
 
@@ -85,7 +88,7 @@ class Flow:
         guidance: float | None = None,
     ) -> Tensor:
         """Integrate `velocity(latents, sigma (B,), conditioned)` from noise (B, C, h, w) to clean latents."""
-        steps = self.config.steps if steps is None else steps
+        steps, stride = (self.config.steps, max(self.config.stride, 1)) if steps is None else (steps, 1)
         guidance = self.config.guidance if guidance is None else guidance
         if steps < 1 or not math.isfinite(guidance):
             raise InputError(f"sampling needs at least 1 step and a finite guidance, not {steps} and {guidance}")
@@ -93,11 +96,14 @@ class Flow:
             self.scheduler.set_timesteps(sigmas=np.linspace(1, 1 / steps, steps), mu=self._log_shift(noise))
         else:
             self.scheduler.set_timesteps(steps)
-        latents = noise
-        for sigma, next_sigma in pairwise(self.scheduler.sigmas.tolist()):
-            sigmas = noise.new_full((len(noise),), sigma)
-            direction = velocity(latents, sigmas, True).float()
-            if guidance != 1:
-                direction = velocity(latents, sigmas, False).float().lerp(direction, guidance)
-            latents = latents + (next_sigma - sigma) * direction
+        latents, direction, slope, known_sigma = noise, noise, torch.zeros_like(noise), 1.0
+        for step, (sigma, next_sigma) in enumerate(pairwise(self.scheduler.sigmas.tolist())):
+            if step % stride == 0:
+                sigmas = noise.new_full((len(noise),), sigma)
+                found = velocity(latents, sigmas, True).float()
+                if guidance != 1:
+                    found = velocity(latents, sigmas, False).float().lerp(found, guidance)
+                slope = (found - direction) / (sigma - known_sigma) if step else slope
+                direction, known_sigma = found, sigma
+            latents = latents + (next_sigma - sigma) * (direction + (sigma - known_sigma) * slope)
         return latents

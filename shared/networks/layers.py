@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
+from shared.networks.devices import short_of_memory
+
 Layer = TypeVar("Layer", bound=nn.Module)
 
 
@@ -51,10 +53,11 @@ def fourier_features(turns: Tensor, octaves: int) -> Tensor:
     return torch.cat([phases.sin(), phases.cos()], -1)
 
 
-def run_block(block: Callable[..., Any], *inputs: Any, checkpointed: bool) -> Any:
-    if checkpointed and torch.is_grad_enabled():
-        return checkpoint(block, *inputs, use_reentrant=False)
-    return block(*inputs)
+def run_block(block: Callable[..., Any], stream: Tensor, *inputs: Any, checkpointed: bool | str) -> Any:
+    """`checkpointed` is a backbone's `gradient_checkpointing`."""
+    if checkpointed and torch.is_grad_enabled() and (checkpointed != "auto" or short_of_memory(stream.device)):
+        return checkpoint(block, stream, *inputs, use_reentrant=False)
+    return block(stream, *inputs)
 
 
 def zero_modulation(transformer: nn.Module) -> None:

@@ -1,7 +1,7 @@
 """Reading and writing records as JSON Lines."""
 
 import json
-import os
+import secrets
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -135,7 +135,7 @@ def read_records(
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` on success, so a failure never leaves half a file."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{os.getpid()}.{path.name}")
+    scratch = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
     try:
         yield scratch
         scratch.replace(path)

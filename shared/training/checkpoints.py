@@ -25,6 +25,9 @@ class StageCheckpoint(ModelCheckpoint):
         self.dirpath = trainer.default_root_dir
         self._every_n_train_steps = min(self._every_n_train_steps, max(trainer.max_steps // 5, 1))
         super().setup(trainer, pl_module, stage)
+        if stage == "fit" and trainer.is_global_zero:
+            for torn in Path(trainer.default_root_dir).glob(".*.last.ckpt"):  # left by a kill while saving
+                torn.unlink()
 
 
 class AtomicCheckpointIO(TorchCheckpointIO):

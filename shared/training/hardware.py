@@ -4,6 +4,7 @@ import ctypes
 import os
 import platform
 import warnings
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -13,6 +14,22 @@ from torch import Tensor
 from shared.networks.devices import default_device, has_native_bf16
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+@dataclass
+class SpeedConfig:
+    """What makes training faster without changing its result.
+
+    Args:
+        cache_folder: Where the frozen encoders' outputs are kept. Ranks and runs can share it. By default `train`
+            uses the run's `cache/`, and removes that at the end.
+        cache_gib: The most that the folder may hold.
+        compile: Run the diffusion transformer's blocks through `torch.compile`, which pays off in long stages.
+    """
+
+    cache_folder: str | None = None
+    cache_gib: float = 4.0
+    compile: bool = False
 
 
 def fastest_precision() -> str:

@@ -17,9 +17,9 @@ from shared.errors import InputError
 from shared.networks.memo import Memo
 from shared.networks.staged import StagedNetwork, Vocabulary
 from shared.records.images import to_signed
-from shared.training.hardware import tune_for_cpu
+from shared.training.hardware import SpeedConfig, tune_for_cpu
 from shared.training.optimizer import OptimizerConfig, build_optimizer, rate_factor
-from shared.training.sharding import gathered_on_host, shard, touching_gathered_weights
+from shared.training.sharding import gathered_on_host, shard, touching_gathered_weights, train_in_float32
 
 # Named results of a batch. `loss` is a scalar; the others hold one value for each sample, object or token.
 Scores = dict[str, Tensor]
@@ -35,13 +35,15 @@ class StageModule(LightningModule):
         stage: str,
         optimizer: OptimizerConfig,
         init_from: str | None,
-        cache_gib: float,
+        speed: SpeedConfig,
     ) -> None:
         super().__init__()
         network_class, config = architecture
         self.network: Any = network_class.load(init_from, config) if init_from else network_class(config, vocabulary)
         self.stage, self.optimizer_config = stage, optimizer
-        self.memo = Memo(cache_gib)
+        self.memo = Memo(speed.cache_folder, speed.cache_gib)
+        if speed.compile:
+            self.network.compile_blocks()
         self.history: dict[str, list[tuple[int, float]]] = defaultdict(list)
         self.latest: dict[str, float] = {}
         self._means: dict[str, MeanMetric] = defaultdict(partial(MeanMetric, sync_on_compute=False))
@@ -75,7 +77,9 @@ class StageModule(LightningModule):
         return values.sum() / self.over_ranks(values.new_tensor(values.numel())).clamp_min(1e-6)
 
     def configure_model(self) -> None:
-        if self.device_mesh is not None and not isinstance(self, FSDPModule):
+        if self.device_mesh is None:
+            train_in_float32(self)
+        elif not isinstance(self, FSDPModule):
             shard(self, "_scores", self.network.blocks(), self.device_mesh["data_parallel"])
 
     def _scores(self, batch: Any) -> Scores:
@@ -149,6 +153,7 @@ class StageModule(LightningModule):
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 
     def _gathered_state(self) -> dict[str, Tensor]:
+        self._mark_trained()
         state = gathered_on_host(self.network.stored_state(), self.trainer.is_global_zero)
         if broken := next((name for name, weight in state.items() if not weight.isfinite().all()), None):
             raise InputError(f"{broken} is not finite at step {self.global_step}; the last checkpoint is kept")
@@ -161,9 +166,9 @@ class StageModule(LightningModule):
         checkpoint["history"] = dict(self.history)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self._mark_trained()
         self.network.check_shapes(checkpoint["shapes"], "the checkpoint")
         self.history.update(checkpoint["history"])
-        self._mark_trained()
 
     def _mark_trained(self) -> None:
         if self.stage not in self.network.trained_stages:
@@ -178,7 +183,6 @@ class StageModule(LightningModule):
             raise InputError(f"{self.model_folder} holds a trained model; choose another --trainer.default_root_dir")
 
     def on_fit_end(self) -> None:
-        self._mark_trained()
         self.trainer.save_checkpoint(self.model_folder.with_name("last.ckpt"), weights_only=False)
         state = self._gathered_state()
         if self.trainer.is_global_zero:

@@ -1,12 +1,13 @@
 """A whole run: every stage of a recipe, then the model folder, the metrics and the report."""
 
 import difflib
+import gc
 import json
 import shutil
 import sys
 import time
 from collections.abc import Callable
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from shared.training.recipe import stage_configs
 
 # A judge is trained apart: it neither starts from the model nor becomes part of it.
 JUDGE_STAGE = "judge"
+_CACHE = "cache"
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Project:
     data: type[StageData]
     # (model folder, data, the judge's folder if one was trained) -> scores and pictures of the finished model
     examine: Callable[[Path, Any, Path | None], Findings]
+    # The same arguments -> the scores of the ablated stage
+    score: Callable[[Path, Any, Path | None], Any]
 
 
 @rank_zero_only
@@ -43,42 +47,88 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
+@dataclass
+class Trained:
+    """The stages that were trained, and why the others were skipped."""
+
+    folders: dict[str, Path]
+    data: dict[str, StageData]
+    skipped: dict[str, str]
+
+    @property
+    def last(self) -> str:
+        return [stage for stage in self.data if stage != JUDGE_STAGE][-1]
+
+    def outcome(self) -> tuple[Path, StageData, Path | None]:
+        """The finished model's folder, its data, and the judge's folder if one was trained."""
+        judge = self.folders[JUDGE_STAGE] / "model" if JUDGE_STAGE in self.data else None
+        return self.folders[self.last] / "model", self.data[self.last], judge
+
+
 def train(project: Project, recipe: str, manifests: list[str], run: Path | None, overrides: list[str]) -> Path:
     """Return the run's folder. The same call on a stopped run goes on from its last checkpoint."""
     started = time.monotonic()
     run = run or Path("runs") / project.package / Path(recipe).stem
-    planned, skipped = _plan(project, recipe, manifests, run, overrides)
+    configs = stage_configs(project.package, recipe)
+    trained = train_stages(project, configs, {stage: run / stage for stage in configs}, manifests, run, overrides)
+    _finish(project, run, trained, started)
+    return run
+
+
+def train_stages(
+    project: Project,
+    configs: dict[str, dict[str, Any]],
+    folders: dict[str, Path],
+    manifests: list[str],
+    run: Path,
+    overrides: list[str],
+) -> Trained:
+    planned, skipped = _plan(project, configs, folders, manifests, run, overrides)
     with redirect_stdout(sys.stderr):
-        for number, stage in enumerate(list(planned), 1):
-            cli, data = planned[stage]
+        for number, (stage, (cli, data)) in enumerate(planned.items(), 1):
             say(f"\nStage {number}: {stage}, on {len(data.training_items)} training samples")
-            if (run / stage / "result.json").exists():
+            if (folders[stage] / "result.json").exists():
                 say("Already finished.")
                 continue
             for note in data.notes():
                 say(note)
-            _train_stage(cli, data, run / stage)
+            _train_stage(cli, data, folders[stage])
             # Release the network before the next stage loads its own.
             del cli.model, cli.trainer, cli.config_init
-    _finish(project, run, {stage: data for stage, (_, data) in planned.items()}, skipped, started)
-    return run
+            data.trainer = None
+            gc.collect()
+    return Trained(folders, {stage: data for stage, (_, data) in planned.items()}, skipped)
+
+
+def clear_cache(run: Path) -> None:
+    """Only what `Memo` wrote: the run's folder may be one that holds other things."""
+    for folder in (run / _CACHE).glob("[0-9a-f]" * 32):
+        shutil.rmtree(folder)
+    with suppress(OSError):
+        (run / _CACHE).rmdir()
 
 
 def _plan(
-    project: Project, recipe: str, manifests: list[str], run: Path, overrides: list[str]
+    project: Project,
+    configs: dict[str, dict[str, Any]],
+    folders: dict[str, Path],
+    manifests: list[str],
+    run: Path,
+    overrides: list[str],
 ) -> tuple[dict[str, tuple[StageCLI, StageData]], dict[str, str]]:
     """Parse and check every stage before any trains. Returns the stages to train, and why the others are skipped."""
     planned, skipped = {}, {}
     previous: Path | None = None
     splits = None
-    for stage, config in stage_configs(project.package, recipe).items():
-        config["trainer"]["default_root_dir"] = str(run / stage)
+    for stage, config in configs.items():
+        config["trainer"]["default_root_dir"] = str(folders[stage])
+        config["model"].setdefault("speed", {}).setdefault("cache_folder", str(run / _CACHE))
         if manifests:
             config["data"]["manifests"] = [str(Path(manifest).resolve()) for manifest in manifests]
         if config["data"].get("world"):
             config["data"]["world"].setdefault("folder", str(run))
         cli = StageCLI(project.module, project.data, ["--config", json.dumps(config), *overrides], run=False)
-        if Path(cli.config.trainer.default_root_dir) != run / stage or cli.config.model.stage != stage:
+        if Path(cli.config.trainer.default_root_dir) != folders[stage] or cli.config.model.stage != stage:
             raise InputError(
                 "train sets each stage's name and folder itself: use --run to move it, or fit for one stage"
             )
@@ -94,9 +144,9 @@ def _plan(
         elif not data.training_items:
             skipped[stage] = f"no training record has {data.needs}"
         else:
-            _refuse_changed_config(cli, run / stage)
+            _refuse_changed_config(cli, folders[stage])
             planned[stage] = cli, data
-            previous = previous if stage == JUDGE_STAGE else run / stage / "model"
+            previous = previous if stage == JUDGE_STAGE else folders[stage] / "model"
     for stage, reason in skipped.items():
         say(f"Skipping the {stage} stage: {reason}.")
     if previous is None:
@@ -111,7 +161,7 @@ def _dump(cli: StageCLI) -> str:
 
 
 def _refuse_changed_config(cli: StageCLI, folder: Path) -> None:
-    if not any(folder.glob("*.ckpt")):
+    if not any(folder.glob("*.ckpt")) and not (folder / "result.json").exists():
         return
     before = (folder / "config.yaml").read_text(encoding="utf-8").splitlines()
     changes = [line for line in difflib.ndiff(before, _dump(cli).splitlines()) if line[0] in "+-"]
@@ -144,12 +194,13 @@ def _train_stage(cli: StageCLI, data: StageData, folder: Path) -> None:
 
 
 @rank_zero_only
-def _finish(project: Project, run: Path, data: dict[str, StageData], skipped: dict[str, str], started: float) -> None:
+def _finish(project: Project, run: Path, trained: Trained, started: float) -> None:
+    data, skipped, last = trained.data, trained.skipped, trained.last
+    clear_cache(run)
     results = {stage: json.loads((run / stage / "result.json").read_text(encoding="utf-8")) for stage in data}
-    last = [stage for stage in data if stage != JUDGE_STAGE][-1]
     shutil.copytree(run / last / "model", run / "model", dirs_exist_ok=True)
     say("\nExamining the finished model")
-    findings = project.examine(run / "model", data[last], run / JUDGE_STAGE / "model" if JUDGE_STAGE in data else None)
+    findings = project.examine(*trained.outcome())
     metrics = {stage: result["metrics"] for stage, result in results.items()} | findings.metrics
     source = ", ".join(data[last].manifests or ["the procedural world"])
     write_text(run / "metrics.json", json.dumps({"data": source, **metrics, "skipped": skipped}, indent=2))

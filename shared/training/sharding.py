@@ -8,6 +8,12 @@ from torch import Tensor, nn
 from torch.distributed.fsdp import fully_shard, register_fsdp_forward_method
 from torch.distributed.tensor import DTensor, distribute_tensor
 
+from shared.networks.backbones import to_float32
+
+
+def train_in_float32(module: nn.Module) -> None:
+    to_float32(weight for weight in module.parameters() if weight.requires_grad and weight.dtype != torch.float32)
+
 
 def shard(root: nn.Module, method: str, blocks: Iterable[nn.Module], mesh: Any) -> None:
     """Each block is a unit, and all other trainable weights are one more, gathered around `root.method`.
@@ -16,7 +22,9 @@ def shard(root: nn.Module, method: str, blocks: Iterable[nn.Module], mesh: Any) 
     cached, so they stay whole.
     """
     for block in blocks:
+        train_in_float32(block)  # one at a time: no rank has room for all the experts in float32
         fully_shard(block, mesh=mesh)
+    train_in_float32(root)
     whole = {weight for weight in root.parameters() if not weight.requires_grad and not isinstance(weight, DTensor)}
     fully_shard(root, mesh=mesh, ignored_params=whole, reshard_after_forward=True)
     register_fsdp_forward_method(root, method)

@@ -17,9 +17,9 @@ all_stages:
         width: 1024
       autoencoder: {pretrained: &sd3 stabilityai/stable-diffusion-3.5-medium, subfolder: vae}
       generator:
-        transformer: {pretrained: *sd3, subfolder: transformer, gradient_checkpointing: true}
+        transformer: {pretrained: *sd3, subfolder: transformer, gradient_checkpointing: auto}
       flow: {pretrained: *sd3, steps: 30, guidance: 7.0}
-    cache_gib: 16
+    speed: {cache_gib: 200, compile: true}
   data:
     batch_size: 4
     num_workers: 4

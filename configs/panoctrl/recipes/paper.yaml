@@ -6,14 +6,15 @@ all_stages:
       text:
         t5: {pretrained: &flux black-forest-labs/FLUX.1-dev, subfolder: text_encoder_2, dtype: bfloat16}
         clip: {pretrained: *flux, subfolder: text_encoder, dtype: bfloat16}
-        pad_to_max: true
+        max_tokens: 512
+        pad_to: 128
         lowercase: false
       autoencoder: {pretrained: *flux, subfolder: vae}
-      transformer: {pretrained: *flux, subfolder: transformer, dtype: bfloat16, lora_rank: 64, gradient_checkpointing: true}
+      transformer: {pretrained: *flux, subfolder: transformer, dtype: bfloat16, lora_rank: 64, gradient_checkpointing: auto}
       parser: {queries: 8, width: 512}
       control: {alpha: 0.7, blocks: [0, 4, 8, 12, 16, 24, 32, 40]}
-      flow: {pretrained: *flux, steps: 28}
-    cache_gib: 16
+      flow: {pretrained: *flux, steps: 28, stride: 2}
+    speed: {cache_gib: 200, compile: true}
   data:
     num_workers: 4
 stages:
@@ -21,6 +22,7 @@ stages:
     trainer: {max_steps: 5000}
     model:
       optimizer: {learning_rate: 1.0e-3}
+      speed: {cache_gib: 0}  # few prompts come round twice
     data: {prompts: 300000}
   joint:
     trainer: {max_steps: 20000}

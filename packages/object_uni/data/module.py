@@ -172,6 +172,7 @@ class ObjectUniData(StageData):
         layout = layout.take(order)
         picture = to_canvas(image, self.language_px, mirror)
         prompt = Prompt(picture=picture, boxes=layout.boxes, crops=[crops[row] for row in order])
+        prompt.angles_deg = layout.angles_deg  # the whole picture's, which does not turn with a crop
         if fresh.random() < self.described_share:
             prompt.layout, prompt.lines = layout, spatial_lines(layout)[:MAX_LINES]
         return {"prompts": prompt, "categories": layout.categories, "angles_deg": angles_deg[order]}

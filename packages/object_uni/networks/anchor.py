@@ -29,6 +29,7 @@ class AnchorConfig:
     """How an object's crop becomes its anchor. The paper's form is `grid: 1` with the other defaults.
 
     Args:
+        enabled: False is the paper's ablation: no anchors, and the language model writes the angles as text.
         encoder: A DINOv2, with or without registers.
         crop: What it sees.
         grid: The patches are averaged to `grid` × `grid` cells. Where a part lies tells which way an object faces.
@@ -41,6 +42,7 @@ class AnchorConfig:
         mirror_average: When estimating, also look at the mirrored picture and average the two answers.
     """
 
+    enabled: bool = True
     encoder: Backbone = field(default_factory=Backbone)
     crop: CropConfig = field(default_factory=CropConfig)
     grid: int = 4
@@ -133,6 +135,7 @@ class PoseAnchor(nn.Module):
         return rearrange(cells, "n d h w -> n (h w) d")
 
     def _frozen_part(self, crops: Tensor) -> Tensor:
+        crops = crops.to(self.encoder.device)
         mean, std = (torch.tensor(part, device=crops.device)[:, None, None] for part in (_IMAGENET_MEAN, _IMAGENET_STD))
         outputs = []
         for chunk in crops.split(_CHUNK):
@@ -148,7 +151,8 @@ class PoseAnchor(nn.Module):
         device = self.encoder.device
         cells = torch.zeros(0, self.config.grid**2, self.encoder.config.hidden_size, device=device)
         if crops:
-            tokens = torch.stack(memo(self._frozen_part, torch.stack(crops).to(device), device)).float()
+            settings = self.config.grid, self.frozen_blocks
+            tokens = torch.stack(memo(self._frozen_part, torch.stack(crops), device, self.encoder, settings)).float()
             for block in self.encoder.encoder.layer[self.frozen_blocks :]:
                 tokens = block(tokens)
             cells = self._cells(tokens) if self.config.tuned_blocks else tokens

@@ -25,6 +25,10 @@ class Family:
         """(B, 3, S, S) in [-1, 1] -> (B, levels, tokens, width). Level 0 is embedded; `extras` gets the others."""
         raise NotImplementedError
 
+    def tower(self, model: Any) -> list[Any]:
+        """The modules that `see` runs."""
+        raise NotImplementedError
+
     def text_model(self, model: Any) -> Any:
         raise NotImplementedError
 
@@ -61,6 +65,9 @@ class Qwen3VL(Family):
         levels = [seen.pooler_output, *seen.deepstack_features]
         return torch.stack([level.unflatten(0, (len(images), -1)) for level in levels], 1)
 
+    def tower(self, model: Any) -> list[Any]:
+        return [model.model.visual]
+
     def text_model(self, model: Any) -> Any:
         return model.model.language_model
 
@@ -90,6 +97,9 @@ class SmolVLM(Family):
 
     def see(self, model: Any, images: Tensor) -> Tensor:
         return model.model.connector(model.model.vision_model(images.to(model.dtype)).last_hidden_state)[:, None]
+
+    def tower(self, model: Any) -> list[Any]:
+        return [model.model.vision_model, model.model.connector]
 
     def text_model(self, model: Any) -> Any:
         return model.model.text_model

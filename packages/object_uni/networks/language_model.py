@@ -19,7 +19,7 @@ from object_uni.networks.families import FAMILIES, Qwen3VL
 from object_uni.networks.packing import Packing
 from object_uni.networks.tokens import Row, Slot, Speller, Tokens, tokenizer_from_pieces
 from shared.errors import InputError
-from shared.networks.backbones import Backbone, add_lora, load_pretrained
+from shared.networks.backbones import Backbone, load_pretrained
 from shared.networks.memo import Memo
 from shared.records.images import to_signed
 
@@ -55,7 +55,7 @@ class LanguageModel(nn.Module):
         super().__init__()
         self.config = config
         if config.pretrained:
-            model = load_pretrained(AutoModelForImageTextToText, config)
+            model = load_pretrained(AutoModelForImageTextToText, config, frozen=False)
             tokenizer = AutoTokenizer.from_pretrained(config.pretrained, subfolder=config.subfolder).backend_tokenizer
         else:
             tokenizer = tokenizer_from_pieces(pieces, Qwen3VL().marks)
@@ -64,7 +64,7 @@ class LanguageModel(nn.Module):
         if model.config.model_type not in FAMILIES:
             raise InputError(f"{config.pretrained} is a {model.config.model_type}; supported: {', '.join(FAMILIES)}")
         self.family = FAMILIES[model.config.model_type]()
-        self.model: Any = add_lora(model, config)
+        self.model: Any = model
         self.spell = Speller(tokenizer)
         self.width: int = model.config.text_config.hidden_size
         self.image_side, spare_px = divmod(config.image_px, self.family.token_px(model.config))
@@ -99,7 +99,9 @@ class LanguageModel(nn.Module):
     def see(self, pixels: Tensor, memo: Memo) -> Tensor:
         """(B, 3, S, S) uint8 -> (B, levels, tokens, width)."""
         learning = not self.config.pretrained and self.model.lm_head.weight.requires_grad
-        return self._see(pixels) if learning else torch.stack(memo(self._see, pixels, pixels.device))
+        if learning:
+            return self._see(pixels)
+        return torch.stack(memo(self._see, pixels, pixels.device, *self.family.tower(self.model)))
 
     def embed(self, ids: Tensor) -> Tensor:
         return self.model.get_input_embeddings()(ids)

@@ -65,7 +65,6 @@ class ObjectUni(StagedNetwork):
         self.generator = Generator(
             config.generator, self.reader.language.width, self.autoencoder.channels, self.latent_side
         )
-        self.keep_trainable_in_float32()
 
     def stage_parameters(self, stage: str) -> list[nn.Parameter]:
         if stage == "autoencoder":
@@ -74,16 +73,19 @@ class ObjectUni(StagedNetwork):
             return self.reader.adaptable_parameters()
         return self.generator.adaptable_parameters(with_source=stage == "novel_views")
 
+    def diffusion_blocks(self) -> list[nn.Module]:
+        return list(self.generator.transformer.transformer_blocks)
+
     def blocks(self) -> list[nn.Module]:
         language = self.reader.language
-        return [*language.family.text_model(language.model).layers, *self.generator.transformer.transformer_blocks]
+        return [*language.family.text_model(language.model).layers, *self.diffusion_blocks()]
 
     def _encode_pixels(self, pixels: Tensor) -> Tensor:
-        return self.autoencoder.encode(to_signed(pixels))
+        return self.autoencoder.encode(to_signed(pixels.to(self.device)))
 
     def latents(self, pixels: Tensor, memo: Memo) -> Tensor:
         """(B, 3, S, S) uint8 -> (B, C, h, w)."""
-        return torch.stack(memo(self._encode_pixels, pixels.to(self.device), self.device))
+        return torch.stack(memo(self._encode_pixels, pixels, self.device, self.autoencoder))
 
     def _cuboids(self, packed: Sequence[Tensor]) -> Cuboids:
         rows, present = (part.to(self.device) for part in padded([row[1:] for row in packed]))
@@ -97,7 +99,8 @@ class ObjectUni(StagedNetwork):
         )
 
     def _cnocs_latents(self, layouts: Sequence[Layout], memo: Memo) -> Tensor:
-        return torch.stack(memo(self._encode_cuboids, list(map(_packed, layouts)), self.device))
+        packed = list(map(_packed, layouts))
+        return torch.stack(memo(self._encode_cuboids, packed, self.device, self.autoencoder, self.config.image_px))
 
     def _painted(self, captions: Sequence[str], layouts: Sequence[Layout]) -> Tensor:
         names = [

@@ -4,8 +4,10 @@
     assistant: for each object, its heading, [pose], and its line of spatial text
 
 The poses are the given ones, or those just estimated from the anchors, so the words follow from the angles.
+Without anchors, each object's three angles are written as text where its anchor would stand.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -43,12 +45,19 @@ class Prompt:
     crops: list[Tensor] = field(default_factory=list)  # N × (3, s, s) uint8
     layout: Layout | None = None  # the objects to describe
     lines: list[str] = field(default_factory=list)  # the answer so far
+    angles_deg: Tensor | None = None  # (N, 3) of the boxes, for a model that writes them; by default the layout's
 
 
 class Reading(NamedTuple):
-    poses: PoseLogits  # for all the prompts' boxes in order
+    poses: PoseLogits | None  # for all the prompts' boxes in order, if there are anchors
     token_logits: Tensor  # (answer tokens, vocabulary)
     token_ids: Tensor  # (answer tokens,)
+
+
+def _angles_as_text(prompt: Prompt, number: int) -> Answer:
+    angles_deg = prompt.layout.angles_deg if prompt.angles_deg is None and prompt.layout else prompt.angles_deg
+    assert angles_deg is not None
+    return Answer("".join(f" {round(angle) % 360:03}" for angle in angles_deg[number].tolist()) + "\n")
 
 
 class Reader(nn.Module):
@@ -56,25 +65,35 @@ class Reader(nn.Module):
         super().__init__()
         self.language = LanguageModel(language, pieces)
         width = self.language.width
-        self.anchor = PoseAnchor(anchor, width, categories)
+        self.anchor = PoseAnchor(anchor, width, categories) if anchor.enabled else None
         self.box = mlp(BOX_FEATURES, 256, width)
         self.pose = mlp(POSE_FEATURES + STEP_FEATURES, 256, width)
 
     def adaptable_parameters(self) -> list[nn.Parameter]:
         own = [*self.box.parameters(), *self.pose.parameters()]
-        return [*self.language.adaptable_parameters(), *self.anchor.adaptable_parameters(), *own]
+        return [
+            *self.language.adaptable_parameters(),
+            *(self.anchor.adaptable_parameters() if self.anchor else []),
+            *own,
+        ]
 
     @property
     def device(self) -> torch.device:
         return next(self.box.parameters()).device
 
+    def _box_row(self, box: Tensor) -> Row:
+        spelled = f" {[round(1000 * edge) for edge in box.tolist()]}"
+        return [spelled, Slot.BOX] if self.language.config.boxes_as_text else [Slot.BOX]
+
+    def _box_tokens(self, boxes: list[Tensor]) -> Tensor:
+        return self.box(box_features(torch.cat(boxes).to(self.device)))
+
     def _row(self, prompt: Prompt) -> Row:
         family = self.language.family
         row = [*family.user, *(self.language.image_row() if prompt.picture is not None else [])]
         row += [f" {prompt.caption}"] * bool(prompt.caption) + [INSTRUCTION]
-        for box in prompt.boxes.tolist():
-            spelled = [f" {[round(1000 * edge) for edge in box]}"] if self.language.config.boxes_as_text else []
-            row += [*spelled, Slot.BOX, Slot.ANCHOR]
+        for number, box in enumerate(prompt.boxes):
+            row += [*self._box_row(box), Slot.ANCHOR if self.anchor else _angles_as_text(prompt, number)]
         if prompt.layout is not None:
             row += family.assistant
             for number, line in enumerate(prompt.lines):
@@ -89,23 +108,25 @@ class Reader(nn.Module):
         ]
         return self.pose(torch.cat([torch.zeros(0, POSE_FEATURES + STEP_FEATURES), *features]).to(self.device))
 
-    def _run(self, prompts: Sequence[Prompt], memo: Memo, past: Past | None) -> tuple[Tokens, Tensor, Look]:
+    def _run(self, prompts: Sequence[Prompt], memo: Memo, past: Past | None) -> tuple[Tokens, Tensor, Look | None]:
         device = self.device
         tokens = self.language.spell([self._row(prompt) for prompt in prompts], device)
         pictures = [prompt.picture for prompt in prompts if prompt.picture is not None]
-        look = self.anchor.look([crop for prompt in prompts for crop in prompt.crops], memo)
         fills = {
-            Slot.BOX: self.box(box_features(torch.cat([prompt.boxes for prompt in prompts]).to(device))),
-            Slot.ANCHOR: self.anchor.to_language(look.features),
+            Slot.BOX: self._box_tokens([prompt.boxes for prompt in prompts]),
             Slot.POSE: self._pose_tokens([p.layout for p in prompts], [slice(len(p.lines)) for p in prompts]),
         }
+        look = None
+        if self.anchor:
+            look = self.anchor.look([crop for prompt in prompts for crop in prompt.crops], memo)
+            fills[Slot.ANCHOR] = self.anchor.to_language(look.features)
         images = self.language.see(torch.stack(pictures).to(device), memo) if pictures else None
         return tokens, self.language(tokens, fills, images, past), look
 
     def forward(self, prompts: Sequence[Prompt], memo: Memo | None = None) -> Reading:
         tokens, hidden, look = self._run(prompts, memo or Memo(), None)
         answer = tokens.slots[:, 1:] == Slot.ANSWER
-        poses = self.anchor(look, hidden[tokens.slots == Slot.ANCHOR])
+        poses = self.anchor(look, hidden[tokens.slots == Slot.ANCHOR]) if self.anchor else None
         return Reading(poses, self.language.logits(hidden[:, :-1][answer]), tokens.ids[:, 1:][answer])
 
     @torch.no_grad()
@@ -128,15 +149,28 @@ class Reader(nn.Module):
         for number in range(max(map(len, names))):
             rows: list[Row] = [[heading(number, row[number]), Slot.POSE] if number < len(row) else [] for row in names]
             poses = self._pose_tokens([p.layout for p in prompts], [slice(number, number + 1)] * len(prompts))
-            lines = self._finish_lines(self.language.spell(rows, self.device), poses, past)
+            lines = self._finish_lines(self.language.spell(rows, self.device), {Slot.POSE: poses}, past)
             for answer, row, line in zip(answers, rows, lines, strict=True):
                 answer += [line] * bool(row)
         return answers
 
-    def _finish_lines(self, tokens: Tokens, poses: Tensor, past: Past) -> list[str]:
+    @torch.no_grad()
+    def write_angles(self, prompts: Sequence[Prompt]) -> list[list[float] | None]:
+        """Without anchors: the three angles of all the prompts' boxes in order, or None where it wrote nonsense."""
+        past = self.read([Prompt(prompt.caption, prompt.picture) for prompt in prompts])
+        answers = []
+        for number in range(max(len(prompt.boxes) for prompt in prompts)):
+            boxes = [prompt.boxes[number : number + 1] for prompt in prompts]
+            tokens = self.language.spell([self._box_row(box[0]) if len(box) else [] for box in boxes], self.device)
+            answers.append(self._finish_lines(tokens, {Slot.BOX: self._box_tokens(boxes)}, past))
+        written = (lines[row] for row, prompt in enumerate(prompts) for lines in answers[: len(prompt.boxes)])
+        matches = (re.fullmatch(r" (\d{3}) (0\d\d|1[0-7]\d|180) (\d{3})", line) for line in written)
+        return [match and list(map(float, match.groups())) for match in matches]  # type: ignore[misc]
+
+    def _finish_lines(self, tokens: Tokens, fills: dict[Slot, Tensor], past: Past) -> list[str]:
         language = self.language
         lengths = (tokens.slots != Slot.PADDING).sum(1)
-        hidden = language(tokens, {Slot.POSE: poses}, past=past)[torch.arange(len(lengths)), lengths - 1]
+        hidden = language(tokens, fills, past=past)[torch.arange(len(lengths)), lengths - 1]
         writing = (lengths > 0).tolist()
         written: list[list[int]] = [[] for _ in writing]
         for _ in range(_MAX_LINE_TOKENS):

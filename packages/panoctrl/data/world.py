@@ -4,7 +4,7 @@ import random
 
 from torch import Tensor
 
-from panoctrl.language.grammar import plain_caption
+from panoctrl.language.grammar import Grammar, plain_caption
 from panoctrl.records import BFoV, PanoObject, PanoRecord
 from shared.records.categories import with_article
 from shared.world.rooms import Room
@@ -21,4 +21,6 @@ def draw_room(rng: random.Random, name: str, height: int) -> list[tuple[Tensor, 
         )
         for thing, bfov in zip(room.things, room.bfovs, strict=True)
     ]
-    return [(room.render(height), PanoRecord(caption=plain_caption(objects), objects=objects))]
+    # Training writes its own captions. Test rooms keep one as people might type it.
+    caption = Grammar(rng).caption(objects).text if name.startswith("test") else plain_caption(objects)
+    return [(room.render(height), PanoRecord(caption=caption, objects=objects))]

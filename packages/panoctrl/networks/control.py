@@ -1,7 +1,7 @@
 """PanoControl (Eq. 5 to 11): objects as tokens, injected by attention and by BFoV-aligned residuals."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import torch
 from einops import rearrange
@@ -24,6 +24,7 @@ class ControlConfig:
         blocks: The transformer blocks that it precedes, counting the dual-stream blocks first.
         cells: Side of the grid that is sampled inside each BFoV.
         alpha: Strength of the spatial branch (Eq. 11).
+        branches: How the objects reach the transformer. `tokens` appends them to the text, as in row I of Table 2.
     """
 
     width: int = 256
@@ -31,6 +32,7 @@ class ControlConfig:
     blocks: list[int] = field(default_factory=lambda: [0])
     cells: int = 8
     alpha: float = 0.7
+    branches: list[Literal["attention", "spatial", "tokens"]] = field(default_factory=lambda: ["attention", "spatial"])
 
 
 class Objects(NamedTuple):
@@ -49,6 +51,7 @@ class Control(NamedTuple):
     tokens: Tensor  # (B, N, width) o_i
     gated: Tensor  # (B, N, width)
     present: Tensor  # (B, N)
+    busy: tuple[Tensor, ...]  # the panorama and the slot of each object that the spatial branch works on
     sampling: Tensor  # (B, N × cells², image tokens)
     aggregation: Tensor  # (B, image tokens, N × cells²)
 
@@ -86,26 +89,30 @@ class SpatialResidual(nn.Module):
     def forward(self, image: Tensor, control: Control) -> Tensor:
         narrow = self.narrow(F.layer_norm(image, image.shape[-1:]))
         cells = (control.sampling @ narrow).unflatten(1, (control.present.shape[1], -1))
-        # Empty slots are skipped, except the first: every weight then has a gradient in a batch with no objects.
-        busy = F.pad(control.present[:, 1:], (1, 0), value=True)
+        busy = control.busy
         token = self.project(control.tokens[busy])[:, None]
         local = self.local_attention(torch.cat([cells[busy] + self.cell_positions.weight + token, token], 1))[:, :-1]
-        cells = torch.zeros_like(cells).index_put((busy,), local.to(cells.dtype))
+        cells = torch.zeros_like(cells).index_put(busy, local.to(cells.dtype))
         return self.widen(control.aggregation @ cells.flatten(1, 2))
 
 
 class ControlLayer(nn.Module):
     def __init__(self, stream_width: int, config: ControlConfig) -> None:
         super().__init__()
-        self.alpha = config.alpha
-        self.text_attention = ObjectAttention(stream_width, config)
-        self.image_attention = ObjectAttention(stream_width, config)
-        self.spatial = SpatialResidual(stream_width, config)
+        self.alpha, self.branches = config.alpha, config.branches
+        if "attention" in self.branches:
+            self.text_attention = ObjectAttention(stream_width, config)
+            self.image_attention = ObjectAttention(stream_width, config)
+        if "spatial" in self.branches:
+            self.spatial = SpatialResidual(stream_width, config)
 
     def forward(self, text: Tensor, image: Tensor, control: Control) -> tuple[Tensor, Tensor]:
-        text = text + self.text_attention(text, control)
-        image = image + self.image_attention(image, control)
-        return text, image + self.alpha * self.spatial(image, control)
+        if "attention" in self.branches:
+            text = text + self.text_attention(text, control)
+            image = image + self.image_attention(image, control)
+        if "spatial" in self.branches:
+            image = image.add(self.spatial(image, control), alpha=self.alpha)
+        return text, image
 
 
 class PanoControl(nn.Module):
@@ -120,6 +127,7 @@ class PanoControl(nn.Module):
         self.token = nn.Sequential(mlp(parser_width + 2 * width + 10 * _OCTAVES, 2 * width, width), nn.LayerNorm(width))
         self.gate = mlp(width, width, 1)
         self.layers = nn.ModuleDict({str(block): ControlLayer(stream_width, config) for block in config.blocks})
+        self.as_text = nn.Linear(width, stream_width) if "tokens" in config.branches else None
 
     def forward(self, objects: Objects, rows: int, columns: int) -> Control:
         """Eq. 5 and 6, and the BFoV grids for `rows` × `columns` image tokens."""
@@ -132,4 +140,8 @@ class PanoControl(nn.Module):
         sampling = bfov_sampling_weights(bfov, self.config.cells, rows, columns)
         aggregation = bfov_aggregation_weights(bfov, self.config.cells, rows, columns) * present[..., None, None]
         gated = self.gate(tokens).sigmoid() * tokens
-        return Control(tokens, gated, present, sampling.flatten(1, 2), rearrange(aggregation, "b n t c -> b t (n c)"))
+        # Empty slots are skipped, except the first: every weight then has a gradient in a batch with no objects.
+        busy = F.pad(present[:, 1:], (1, 0), value=True).nonzero(as_tuple=True)
+        return Control(
+            tokens, gated, present, busy, sampling.flatten(1, 2), rearrange(aggregation, "b n t c -> b t (n c)")
+        )

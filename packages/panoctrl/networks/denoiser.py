@@ -1,6 +1,7 @@
 """A stock FLUX transformer run on a panorama, with PanoControl between its blocks."""
 
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Any
 
 import torch
@@ -10,6 +11,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from panoctrl.networks.control import Control, PanoControl
+from panoctrl.networks.lora import merge_lora
+from shared.errors import InputError
 from shared.networks.backbones import Backbone, build_diffusers_model
 from shared.networks.layers import fourier_features, run_block, zero_modulation, zeroed
 
@@ -24,11 +27,14 @@ class TransformerConfig(Backbone):
         wrap: Round the horizontal rotary frequencies to whole turns, so that ±180° is a place like any other.
         rope_theta: Base of the rotary frequencies. Pretrained FLUX needs 10000; a small grid is better served by less.
         distilled_guidance: What a guidance-distilled model such as FLUX.1-dev is told when sampling. Training uses 1.
+        start_lora: A published LoRA, such as a panorama one, to merge into the pretrained weights first: a
+            .safetensors file, or a folder or hub id that holds one.
     """
 
     wrap: bool = True
     rope_theta: float = 10000.0
     distilled_guidance: float = 3.5
+    start_lora: str | None = None
 
 
 class PanoDenoiser(nn.Module):
@@ -38,9 +44,13 @@ class PanoDenoiser(nn.Module):
         """`rows` is the height of the token grid in training. Other heights stretch its positions."""
         super().__init__()
         self.config, self.rows = config, rows
+        self._rotary = lru_cache(maxsize=64)(self._new_rotary)
+        if config.start_lora and not config.pretrained:
+            raise InputError("transformer.start_lora needs the pretrained model that it was trained on")
         self.transformer: Any = build_diffusers_model(
             FluxTransformer2DModel,
             config,
+            partial(merge_lora, source=config.start_lora) if config.start_lora else None,
             in_channels=latent_channels * PATCH**2,
             joint_attention_dim=text_width,
             pooled_projection_dim=pooled_width,
@@ -51,7 +61,7 @@ class PanoDenoiser(nn.Module):
         # Rotary positions are relative, but floor and ceiling are not.
         self.latitude = zeroed(nn.Linear(8, self.width))
 
-    def _rotary(self, text_tokens: int, rows: int, columns: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    def _new_rotary(self, text_tokens: int, rows: int, columns: int, device: torch.device) -> tuple[Tensor, Tensor]:
         """Cosines and sines (text tokens + rows × columns, head width), as `FluxPosEmbed` lays them out."""
         stretch = self.rows / rows
         ids = F.pad(
@@ -87,6 +97,10 @@ class PanoDenoiser(nn.Module):
         guidance = [torch.full_like(sigma, 1000 * distilled_guidance)] if flux.config.guidance_embeds else []
         time = flux.time_text_embed(1000 * sigma, *guidance, pooled)
         text = flux.context_embedder(text)
+        if controller.as_text is not None:
+            text_mask = torch.ones_like(text[..., 0], dtype=torch.bool) if text_mask is None else text_mask
+            text_mask = torch.cat([text_mask, control.present], 1)
+            text = torch.cat([text, controller.as_text(control.gated)], 1)
         rotary = self._rotary(text.shape[1], rows, columns, latents.device)
         attention = {}
         if text_mask is not None:

@@ -22,9 +22,12 @@ class PanoCtrlConfig:
 
     Args:
         height: Of the panoramas in pixels. They are twice as wide.
+        through_layout: Generate from a layout, which users can see and edit. False hands the queries straight to
+            PanoControl, as the paper does, and takes prompts only.
     """
 
     height: int = 512
+    through_layout: bool = True
     text: TextConfig = field(default_factory=TextConfig)
     autoencoder: AutoencoderConfig = field(default_factory=AutoencoderConfig)
     transformer: TransformerConfig = field(default_factory=TransformerConfig)
@@ -54,7 +57,6 @@ class PanoCtrl(StagedNetwork):
         self.control = PanoControl(
             config.control, self.denoiser.width, config.parser.width, self.text.width, len(self.categories)
         )
-        self.keep_trainable_in_float32()
 
     def stage_parameters(self, stage: str) -> list[nn.Parameter]:
         if stage == "autoencoder":
@@ -65,7 +67,7 @@ class PanoCtrl(StagedNetwork):
             self.denoiser.transformer
         )
 
-    def blocks(self) -> list[nn.Module]:
+    def diffusion_blocks(self) -> list[nn.Module]:
         return [*self.denoiser.transformer.transformer_blocks, *self.denoiser.transformer.single_transformer_blocks]
 
     def token_grid(self, height: int) -> tuple[int, int]:
@@ -100,6 +102,6 @@ class PanoCtrl(StagedNetwork):
         """(B, C, h, w). Where `conditioned` (B,) is false, neither the text nor the objects are seen."""
         keep = conditioned[:, None]
         control = control._replace(present=control.present & keep, aggregation=control.aggregation * keep[..., None])
-        mask = None if self.config.text.pad_to_max else text.mask & keep
+        mask = text.attended if self.config.text.pad_to else text.mask & keep
         features, pooled = text.features * keep[..., None], text.pooled * keep
         return self.denoiser(latents, sigma, features, mask, pooled, self.control, control, distilled_guidance)

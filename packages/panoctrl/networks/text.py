@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import torch
@@ -27,20 +28,22 @@ class TextConfig:
         t5: The token encoder.
         clip: The pooled encoder. Without one, the pooled vector is the mean of the tokens.
         max_tokens: Longer prompts are refused.
-        pad_to_max: Give the transformer `max_tokens` unmasked tokens, as pretrained FLUX expects.
+        pad_to: Above 0, a prompt is padded to a multiple of this many tokens, and the padding is not masked, as
+            pretrained FLUX expects. Its stock pipeline uses 512.
         lowercase: Fold case first. A small T5 breaks capitalised words into letters.
     """
 
     t5: Backbone = field(default_factory=Backbone)
     clip: Backbone | None = None
     max_tokens: int = 256
-    pad_to_max: bool = False
+    pad_to: int = 0
     lowercase: bool = True
 
 
 class Text(NamedTuple):
     features: Tensor  # (B, M, D)
     mask: Tensor  # (B, M) true for the prompt's own tokens
+    attended: Tensor | None  # (B, M) what the transformer reads, unless that is all
     pooled: Tensor  # (B, P)
     offsets: list[list[tuple[int, int]]]  # the characters of each token
 
@@ -62,6 +65,12 @@ class TextEncoder(nn.Module):
         self.width: int = self.t5.config.d_model
         self.pooled_width: int = self.clip.config.hidden_size if self.clip else self.width
 
+    @cached_property
+    def _vocabularies(self) -> list[list[tuple[str, int]]]:
+        return [
+            sorted(tokenizer.get_vocab().items()) for tokenizer in (self.tokenizer, self.clip_tokenizer) if tokenizer
+        ]
+
     def _normalise(self, prompt: str) -> str:
         """Character for character, so that offsets still point into the prompt as typed."""
         prompt = prompt.translate(_PLAIN_PUNCTUATION)
@@ -76,12 +85,11 @@ class TextEncoder(nn.Module):
 
     def _encode_tokens(self, prompts: Sequence[str]) -> list[Tensor]:
         device = self.t5.device
-        if self.config.pad_to_max:
-            tokens = self.tokenizer(
-                list(prompts), padding="max_length", max_length=self.config.max_tokens, return_tensors="pt"
-            )
-            return list(self.t5(tokens.input_ids.to(device))[0])
-        rows = [torch.tensor(ids, device=device) for ids in self.tokenizer(list(prompts)).input_ids]
+        padding = [self.tokenizer.pad_token_id]
+        rows = [
+            torch.tensor(ids + padding * (-len(ids) % max(self.config.pad_to, 1)), device=device)
+            for ids in self.tokenizer(list(prompts), verbose=False).input_ids
+        ]
         order = sorted(range(len(rows)), key=lambda row: len(rows[row]))
         features: dict[int, Tensor] = {}
         # Prompts of similar length go together, or padding would be most of the work.
@@ -102,13 +110,16 @@ class TextEncoder(nn.Module):
         memo, device = memo or Memo(), self.t5.device
         normalised = [self._normalise(prompt) for prompt in prompts]
         offsets = self.tokenizer(normalised, return_offsets_mapping=True, verbose=False).offset_mapping
-        lengths = torch.tensor([len(tokens) for tokens in offsets], device=device)
+        lengths = torch.tensor([len(tokens) for tokens in offsets])
         if lengths.max() > self.config.max_tokens:
             self.check_length(prompts[int(lengths.argmax())], repr(prompts[int(lengths.argmax())][:60]))
-        features = padded(memo(self._encode_tokens, normalised, device), multiple=LENGTH_STEP)[0].float()
+        rows = memo(self._encode_tokens, normalised, device, self.t5, self._vocabularies, self.config.pad_to)
+        features, attended = padded([row.float() for row in rows], multiple=LENGTH_STEP)
+        whole = self.config.pad_to and all(len(row) == features.shape[1] for row in rows)
+        lengths = lengths.to(device)
         mask = torch.arange(features.shape[1], device=device) < lengths[:, None]
         if self.clip:
-            pooled = torch.stack(memo(self._encode_pooled, normalised, device)).float()
+            pooled = torch.stack(memo(self._encode_pooled, normalised, device, self.clip, self._vocabularies)).float()
         else:
             pooled = (features * mask[..., None]).sum(1) / lengths[:, None]
-        return Text(features, mask, pooled, offsets)
+        return Text(features, mask, None if whole else attended, pooled, offsets)

@@ -1,0 +1,11 @@
+title: "Table 1: with and without PoseAnchor"
+stage: understanding
+stages: {autoencoder: null, judge: null}
+# The paper's mean azimuth errors, on KITTI-Cityscapes / ImageNet3D / Objectron.
+rows:
+  Without PoseAnchor:
+    paper: {single: 46.16 / 28.03 / 28.90, multi: 52.02 / 42.08 / 33.95}
+    stages:
+      understanding: {model: {network: {anchor: {enabled: false}}}}
+  Full:
+    paper: {single: 22.87 / 24.13 / 22.67, multi: 28.12 / 33.84 / 25.89}

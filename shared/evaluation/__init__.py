@@ -1,0 +1,1 @@
+"""Metrics with intervals, the tables that hold them, and the judges that both models use."""

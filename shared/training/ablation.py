@@ -1,0 +1,107 @@
+"""Training and scoring the rows of ablation tables. Rows share every stage that they have in common."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from lightning.pytorch.utilities import rank_zero_only
+from omegaconf import OmegaConf
+
+from shared.errors import InputError
+from shared.evaluation.tables import Evaluation, markdown_table
+from shared.records.files import faults_at, write_text
+from shared.records.schema import Strict
+from shared.training.recipe import CONFIGS, load_yaml, stage_configs
+from shared.training.run import JUDGE_STAGE, Project, Trained, clear_cache, say, train_stages
+
+Amendment = dict[str, dict[str, Any] | None]
+
+
+class Row(Strict):
+    paper: dict[str, float | str] = {}  # noqa: RUF012
+    stages: Amendment = {}  # noqa: RUF012
+
+
+class Ablation(Strict):
+    title: str
+    stage: str  # the last to train, and the one that is scored
+    stages: Amendment = {}  # noqa: RUF012
+    rows: dict[str, Row]
+
+
+def read_ablations(package: str, names: list[str]) -> dict[str, Ablation]:
+    """By name or path. With no names, all of the package's."""
+    known = {path.stem: path for path in sorted((CONFIGS / package / "ablations").glob("*.yaml"))}
+    ablations = {}
+    for name in names or known:
+        path = known.get(name, Path(name))
+        if not path.is_file():
+            raise InputError(f"no ablation {name}: choose from {', '.join(known)}, or give a YAML file")
+        with faults_at(path):
+            ablations[path.stem] = Ablation.model_validate(OmegaConf.to_container(load_yaml(path)))
+    return ablations
+
+
+def row_configs(package: str, recipe: str, ablation: Ablation, row: Row, steps: int | None) -> dict[str, Any]:
+    length = {ablation.stage: {"trainer": {"max_steps": steps}}} if steps else {}
+    configs = stage_configs(package, recipe, ablation.stages, row.stages, length)
+    stages = {path.stem for path in (CONFIGS / package / "stages").glob("*.yaml")}
+    if unknown := ({*ablation.stages, *row.stages} - stages) | ({ablation.stage} - set(configs)):
+        raise InputError(f"{ablation.title}: the {recipe} recipe has no stage {unknown.pop()}")
+    return dict(list(configs.items())[: list(configs).index(ablation.stage) + 1])
+
+
+def _folders(run: Path, configs: dict[str, Any]) -> dict[str, Path]:
+    """A stage's folder is named after its settings and those of the stages that it builds on."""
+    folders, lineage = {}, ""
+    for stage, config in configs.items():
+        settings = json.dumps(config, sort_keys=True)
+        lineage += settings * (stage != JUDGE_STAGE)
+        digest = hashlib.sha256((settings if stage == JUDGE_STAGE else lineage).encode()).hexdigest()
+        folders[stage] = run / f"{stage}-{digest[:8]}"
+    return folders
+
+
+def ablate(
+    project: Project,
+    recipe: str,
+    manifests: list[str],
+    run: Path | None,
+    overrides: list[str],
+    tables: list[str],
+    steps: int | None,
+) -> None:
+    """Write `TABLE.md` and `TABLE.json` for each table. The same call on a stopped run goes on from there."""
+    run = run or Path("runs") / project.package / f"{Path(recipe).stem}-ablations"
+    ablations = read_ablations(project.package, tables)
+    plans = {
+        (table, name): row_configs(project.package, recipe, ablation, row, steps)
+        for table, ablation in ablations.items()
+        for name, row in ablation.rows.items()
+    }
+    trained = {}
+    for (table, name), configs in plans.items():
+        say(f"\n{ablations[table].title}. Row: {name}")
+        trained[table, name] = train_stages(project, configs, _folders(run, configs), manifests, run, overrides)
+    _score(project, run, ablations, trained)
+
+
+@rank_zero_only
+def _score(project: Project, run: Path, ablations: dict[str, Ablation], trained: dict[Any, Trained]) -> None:
+    clear_cache(run)
+    scored: dict[Path, Evaluation] = {}
+    for table, ablation in ablations.items():
+        lines, rows = [], {}
+        for name, row in ablation.rows.items():
+            model, *rest = trained[table, name].outcome()
+            evaluation = scored[model] = scored.get(model) or project.score(model, *rest)  # type: ignore[arg-type]
+            rows[name] = {"paper": row.paper, **evaluation.as_dict()}
+            paper = {f"paper's {column}": str(value) for column, value in row.paper.items()}
+            for line in evaluation.lines(next(iter(evaluation.tables))):
+                lines.append({"row": name} | line | paper)
+                paper = {}
+        text = f"## {ablation.title}\n\n{markdown_table(lines)}\n{evaluation.credits()}"
+        write_text(run / f"{table}.json", json.dumps(rows, indent=2))
+        write_text(run / f"{table}.md", text)
+        print(text)
