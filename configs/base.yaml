@@ -16,6 +16,7 @@ trainer:
   callbacks:
     - class_path: shared.training.progress.StageProgressBar
     - class_path: shared.training.checkpoints.StageCheckpoint
+    - class_path: shared.training.pictures.SamplePictures
   plugins:
     - class_path: shared.training.checkpoints.AtomicCheckpointIO
 data:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from shared.errors import InputError
+from shared.judge_names import CLIP
 
 Handler = Callable[[argparse.Namespace], None]
 
@@ -92,6 +93,33 @@ class Program:
         )
         parser.add_argument("--seed", type=seed_number, default=0, help="of the split and of every choice")
         return parser
+
+    def evaluate_command(self) -> argparse.ArgumentParser:
+        parser = self.command("evaluate", self._evaluate, "score a model, or another system's output", device=True)
+        parser.add_argument("manifests", nargs="*", type=Path, help="the truth; of a folder, its test*.jsonl")
+        parser.add_argument("--data", "--manifest", nargs="+", action="extend", default=[], help="the same, as a flag")
+        system = parser.add_mutually_exclusive_group()
+        system.add_argument("--model", help="a run's model/ folder, or a hub id")
+        system.add_argument("--images", type=Path, help="a folder with a picture for each record")
+        system.add_argument("--predictions", type=Path, help="another system's records")
+        parser.add_argument("--judge", help="a demo run's judge/model, in place of the published judges")
+        parser.add_argument(
+            "--clip", type=model_or_none, default=CLIP, help="for open_clip, or none (default: %(default)s)"
+        )
+        parser.add_argument("--output", type=Path, help="a .json file, or a folder that also keeps the pictures")
+        self.add_sampling_flags(parser)
+        return parser
+
+    def _evaluate(self, arguments: argparse.Namespace) -> None:
+        if not (manifests := [*arguments.manifests, *arguments.data]):
+            raise InputError("name the manifests to score")
+        from shared.evaluation.ranks import joined_ranks
+
+        module = import_module(f"{self.package}.evaluation.evaluate")
+        with joined_ranks() as ranks:
+            evaluation = module.evaluate(manifests, settings_from(arguments, module.EvaluateSettings), ranks)
+        if not ranks.rank:
+            evaluation.write(arguments.output)
 
     @staticmethod
     def add_captioner_flag(parser: argparse.ArgumentParser) -> None:

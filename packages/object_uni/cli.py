@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from shared.errors import InputError
+from shared.judge_names import DETECTOR, ESTIMATOR
 from shared.program import Program, count, settings_from
 
 if TYPE_CHECKING:
@@ -156,4 +157,15 @@ def main(argv: list[str] | None = None) -> None:
     build.add_argument("--max-per-category", type=count, default=5000, help="pictures (default: 5000)")
     build.add_argument("--without-front", action="append", default=[], metavar="CATEGORY", help="drop this one too")
     program.add_captioner_flag(build)
+
+    evaluate = program.evaluate_command()
+    evaluate.add_argument(
+        "--task", choices=["orientation", "generation"], help="default: generation with --images or --judge"
+    )
+    evaluate.add_argument(
+        "--estimator",
+        help="random, orient-anything[:WEIGHTS], vlm:HUB_ID, a class path, a model folder or a predictions file. "
+        f"It is the system to score on orientation, and the judge of generation (default: {ESTIMATOR}; or none)",
+    )
+    evaluate.add_argument("--detector", default=DETECTOR, help="a hub id, or a .pth checkpoint (default: %(default)s)")
     program.run(argv)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 import torch
 from torch.nn import functional as F
 
+from object_uni.evaluation.findings import pictures
 from object_uni.evaluation.judge import SceneJudge, SceneJudgeConfig
 from object_uni.losses import LossWeights, angle_errors, has_front, pose_loss
 from object_uni.networks.model import ObjectUni, ObjectUniConfig
@@ -12,6 +13,7 @@ from object_uni.pipeline import ObjectUniPipeline
 from object_uni.records import SceneRecord
 from shared.networks.staged import Vocabulary
 from shared.records.images import to_signed
+from shared.report.page import Example
 from shared.training.hardware import SpeedConfig
 from shared.training.module import Scores, StageModule
 from shared.training.optimizer import OptimizerConfig
@@ -81,6 +83,9 @@ class ObjectUniModule(StageModule):
                 velocity = network.generator(noised.latents, noised.sigma, conditions, noised.conditioned)
                 scores[name] = (velocity - noised.velocity).square().mean((1, 2, 3))
         return {"loss": torch.cat(list(scores.values())).mean(), **scores}
+
+    def galleries(self, data: Any, count: int) -> dict[str, list[Example]]:
+        return pictures(self.network, data, count)
 
     def predict_step(self, batch: list[SceneRecord]) -> list[SceneRecord]:
         return ObjectUniPipeline(self.network).estimate([record for record in batch if record.image])

@@ -28,7 +28,7 @@ from object_uni.records import Box, Orientation, SceneRecord
 from shared.batching import batched
 from shared.errors import InputError
 from shared.geometry import allocentric_to_camera
-from shared.networks.detector import Detector, HubDetector
+from shared.networks.detector import Detector, load_detector
 from shared.networks.devices import default_device
 from shared.networks.flow import seeded_noise
 from shared.networks.memo import Memo
@@ -67,7 +67,7 @@ class ObjectUniPipeline:
 
     @cached_property
     def detector(self) -> Detector:
-        return HubDetector(self.detector_name, self.network.device)
+        return load_detector(self.detector_name, self.network.device)
 
     def photo(self, picture: Picture, boxes: Sequence[Box] | None = None) -> Photo:
         """Boxes are in pixels of the upright picture. Without any, the detector proposes them."""

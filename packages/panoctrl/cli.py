@@ -2,13 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from shared.errors import InputError
+from shared.judge_names import DETECTOR, INCEPTION, VLM
 from shared.program import Program, count, model_or_none, seed_number, settings_from, share
-
-if TYPE_CHECKING:
-    pass
 
 
 def _prompts(arguments: Namespace) -> list[str]:
@@ -65,6 +62,12 @@ def _build(arguments: Namespace) -> None:
     build(arguments.manifests, arguments.output, settings_from(arguments, BuildSettings))
 
 
+def _export_lora(arguments: Namespace) -> None:
+    from panoctrl.networks.lora import export_lora
+
+    export_lora(arguments.model, arguments.output)
+
+
 def _add_sources(parser: ArgumentParser, layout: bool = False) -> None:
     sources = parser.add_mutually_exclusive_group(required=True)
     sources.add_argument("prompt", nargs="?", metavar="PROMPT")
@@ -92,7 +95,7 @@ def main(argv: list[str] | None = None) -> None:
     annotate = program.command("annotate", _annotate, "find the objects in panoramas and caption them", device=True)
     annotate.add_argument("source", type=Path, help="a folder of panoramas, or a manifest")
     annotate.add_argument("--output", type=Path, required=True, help="a manifest; the review page goes beside it")
-    annotate.add_argument("--detector", default="IDEA-Research/grounding-dino-base", help="default: %(default)s")
+    annotate.add_argument("--detector", default=DETECTOR, help="default: %(default)s")
     annotate.add_argument("--threshold", type=share, help="the least score of a detection (default: by its kind)")
     annotate.add_argument("--view-px", type=count, default=800, help="side of the detector's views (default: 800)")
     program.add_captioner_flag(annotate)
@@ -109,4 +112,20 @@ def main(argv: list[str] | None = None) -> None:
         help="records for each panorama; 0 writes no captions (default: 3)",
     )
     build.add_argument("--reject", type=Path, action="append", default=[], help="a list that a review page saved")
+
+    evaluate = program.evaluate_command()
+    evaluate.add_argument("--from-layouts", action="store_true", help="give the model the true boxes too")
+    for flag, default, use in (
+        ("--vlm", VLM, "OPR"),
+        ("--detector", DETECTOR, "SLE"),
+        ("--inception", INCEPTION, "FID and IS: a file of weights"),
+        ("--faed", None, "FAED: PanFusion's faed.ckpt, or a model from `train --recipe faed`"),
+    ):
+        evaluate.add_argument(
+            flag, type=model_or_none, default=default, help=f"for {use}, or none (default: {default})"
+        )
+
+    export = program.command("export-lora", _export_lora, "write a model's LoRA in diffusers' format")
+    export.add_argument("--model", required=True, help="a run's model/ folder, or a hub id")
+    export.add_argument("--output", type=Path, required=True, help="a .safetensors file")
     program.run(argv)

@@ -5,6 +5,8 @@ from typing import Any, Literal
 import torch
 from torch import Tensor
 
+from panoctrl.evaluation.faed import Faed, FaedConfig
+from panoctrl.evaluation.findings import pictures
 from panoctrl.evaluation.judge import RoomJudge, RoomJudgeConfig
 from panoctrl.losses import LossWeights, Targets, diffusion_losses, parse_loss, parse_quality
 from panoctrl.networks.model import PanoCtrl, PanoCtrlConfig
@@ -16,6 +18,7 @@ from shared.networks.flow import seeded_noise
 from shared.networks.layers import padded
 from shared.networks.staged import Vocabulary
 from shared.records.images import to_signed
+from shared.report.page import Example
 from shared.training.hardware import SpeedConfig
 from shared.training.module import Scores, StageModule
 from shared.training.optimizer import OptimizerConfig
@@ -40,7 +43,7 @@ class PanoCtrlModule(StageModule):
 
     def __init__(
         self,
-        stage: Literal["autoencoder", "judge", "parser", "joint"],
+        stage: Literal["autoencoder", "judge", "parser", "joint", "faed"],
         network: PanoCtrlConfig,
         vocabulary: Vocabulary,
         optimizer: OptimizerConfig,
@@ -49,13 +52,15 @@ class PanoCtrlModule(StageModule):
         true_box_probability: float = 0.95,
         init_from: str | None = None,
     ) -> None:
-        built = (RoomJudge, RoomJudgeConfig()) if stage == "judge" else (PanoCtrl, network)
-        super().__init__(built, vocabulary, stage, optimizer, init_from, speed)
+        judges: dict[str, Any] = {"judge": (RoomJudge, RoomJudgeConfig()), "faed": (Faed, FaedConfig(network.height))}
+        super().__init__(judges.get(stage, (PanoCtrl, network)), vocabulary, stage, optimizer, init_from, speed)
         self.weights, self.true_box_probability = loss, true_box_probability
 
     def scores(self, batch: Batch) -> Scores:
         if self.stage == "autoencoder":
             return self.autoencoder_scores(batch)
+        if self.stage == "faed":
+            return {"loss": (self.network(to_signed(batch["pixels"])) - to_signed(batch["pixels"])).abs().mean()}
         if self.stage == "judge":
             return self.network.scores(to_signed(batch["pixels"]), batch["objects"], batch["seeds"])
         return self._parser_scores(batch) if self.stage == "parser" else self._joint_scores(batch)
@@ -118,6 +123,9 @@ class PanoCtrlModule(StageModule):
 
     def _encode(self, pixels: Tensor) -> Tensor:
         return self.network.autoencoder.encode(to_signed(pixels))
+
+    def galleries(self, data: Any, count: int) -> dict[str, list[Example]]:
+        return pictures(self.network, data, data.splits.validation[:count]) if self.stage in ("joint", "faed") else {}
 
     def predict_step(self, batch: list[PanoRecord]) -> list[PanoRecord]:
         return PanoCtrlPipeline(self.network).parse([record.caption for record in batch if record.caption])

@@ -11,6 +11,7 @@ from typing import Any
 from torch import Tensor
 
 from shared.evaluation.metrics import SampleMetric, Score
+from shared.evaluation.ranks import Ranks
 from shared.records.files import write_text
 
 EVERYTHING = "all"
@@ -31,8 +32,11 @@ class Evaluation:
     scores: dict[str, dict[str, Score]]  # by group, then by metric
     tables: dict[str, list[str]]  # each title's metrics
 
-    def values(self, group: str = EVERYTHING) -> dict[str, float]:
-        return {name: score.value for name, score in self.scores[group].items()}
+    def values(self, group: str = EVERYTHING, tables: int | None = None) -> dict[str, float]:
+        """Without intervals, from the first so many tables."""
+        row = self.scores[group]
+        names = [name for names in list(self.tables.values())[:tables] for name in names if name in row]
+        return {"samples": max((row[name].samples for name in names), default=0)} | {n: row[n].value for n in names}
 
     def as_dict(self) -> dict[str, Any]:
         scores = {group: {name: score._asdict() for name, score in row.items()} for group, row in self.scores.items()}
@@ -73,9 +77,9 @@ def _cell(score: Score) -> str:
 class Scorecard:
     """A copy of every metric for each group of pictures."""
 
-    def __init__(self, groups: Sequence[Sequence[str]], across_ranks: bool) -> None:
+    def __init__(self, groups: Sequence[Sequence[str]], ranks: Ranks) -> None:
         """`groups[n]` are those that picture n belongs to, beside the group of all."""
-        self.groups, self.across_ranks = [[*names, EVERYTHING] for names in groups], across_ranks
+        self.groups, self.across_ranks = [[*names, EVERYTHING] for names in groups], ranks.count > 1
         ordered = [EVERYTHING, *sorted({name for names in groups for name in names})]
         self.metrics: dict[str, dict[str, SampleMetric]] = {group: {} for group in ordered}
         self.tables: dict[str, list[str]] = {}

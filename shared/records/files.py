@@ -57,8 +57,9 @@ def expecting(origin: str | Path, layout: str) -> Iterator[None]:
             yield
     except InputError:
         raise
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise InputError(f"{origin} is not {layout}: {type(error).__name__}: {error}") from error
+    except (AttributeError, LookupError, RuntimeError, TypeError, ValueError) as error:
+        detail = " ".join(str(error).split())[:300]
+        raise InputError(f"{origin} is not {layout}: {type(error).__name__}: {detail}") from error
 
 
 def each_reporting_all_faults(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

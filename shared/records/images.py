@@ -145,6 +145,12 @@ def to_signed(pixels: Tensor) -> Tensor:
     return pixels.float() / 127.5 - 1
 
 
+def imagenet_normalised(pixels: Tensor) -> Tensor:
+    """(..., 3, H, W) uint8 -> float32, as DINOv2 and most detectors take it."""
+    mean, spread = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], device=pixels.device)[..., None, None]
+    return (pixels / 255 - mean) / spread
+
+
 def to_image(signed: Tensor) -> Image.Image:
     """(3, H, W) in [-1, 1] -> image."""
     return Image.fromarray(((signed.float().clamp(-1, 1) + 1) * 127.5).round().byte().permute(1, 2, 0).cpu().numpy())

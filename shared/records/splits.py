@@ -37,6 +37,10 @@ def split_of(manifest: Path) -> str:
     return "train"
 
 
+def source_name(manifest: Path) -> str:
+    return f"{manifest.resolve().parent.name}/{manifest.stem}"
+
+
 def find_manifests(paths: Sequence[str | Path]) -> list[Path]:
     manifests: list[Path] = []
     for path in map(Path, paths):
@@ -53,7 +57,7 @@ def read_splits(paths: Sequence[str | Path], read: Callable[[Path], list[AnyReco
     for manifest, records in zip(manifests, map_reporting_all_faults(read, manifests), strict=True):
         split = split_of(manifest)
         if split == "test":
-            splits.tests.setdefault(f"{manifest.resolve().parent.name}/{manifest.stem}", []).extend(records)
+            splits.tests.setdefault(source_name(manifest), []).extend(records)
         else:
             getattr(splits, split).extend(records)
     if not splits.validation:

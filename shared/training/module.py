@@ -17,6 +17,7 @@ from shared.errors import InputError
 from shared.networks.memo import Memo
 from shared.networks.staged import StagedNetwork, Vocabulary
 from shared.records.images import to_signed
+from shared.report.page import Example
 from shared.training.hardware import SpeedConfig, tune_for_cpu
 from shared.training.optimizer import OptimizerConfig, build_optimizer, rate_factor
 from shared.training.sharding import gathered_on_host, shard, touching_gathered_weights, train_in_float32
@@ -60,6 +61,14 @@ class StageModule(LightningModule):
     def scores(self, batch: Any) -> Scores:
         raise NotImplementedError
 
+    def galleries(self, data: Any, count: int) -> dict[str, list[Example]]:
+        """What the network makes of this many validation records."""
+        raise NotImplementedError
+
+    def sample_pictures(self, count: int) -> dict[str, list[Example]]:
+        self._mark_trained()
+        return self.galleries(self.trainer.datamodule, count)  # type: ignore[attr-defined]
+
     def autoencoder_scores(self, batch: Any) -> Scores:
         images = to_signed(batch["pixels"])
         error = self.network.autoencoder.reconstruct(images, batch["seeds"], self.over_ranks) - images
@@ -80,7 +89,7 @@ class StageModule(LightningModule):
         if self.device_mesh is None:
             train_in_float32(self)
         elif not isinstance(self, FSDPModule):
-            shard(self, "_scores", self.network.blocks(), self.device_mesh["data_parallel"])
+            shard(self, ("_scores", "sample_pictures"), self.network.blocks(), self.device_mesh["data_parallel"])
 
     def _scores(self, batch: Any) -> Scores:
         scores = self.scores(batch)

@@ -15,6 +15,7 @@ from typing import Any
 from lightning.pytorch.utilities import rank_zero_only
 
 from shared.errors import InputError
+from shared.evaluation.tables import Evaluation
 from shared.records.files import write_text
 from shared.report.charts import loss_curves
 from shared.report.page import Findings, write_page
@@ -39,7 +40,7 @@ class Project:
     # (model folder, data, the judge's folder if one was trained) -> scores and pictures of the finished model
     examine: Callable[[Path, Any, Path | None], Findings]
     # The same arguments -> the scores of the ablated stage
-    score: Callable[[Path, Any, Path | None], Any]
+    score: Callable[[Path, Any, Path | None], Evaluation]
 
 
 @rank_zero_only

@@ -15,8 +15,8 @@ def train_in_float32(module: nn.Module) -> None:
     to_float32(weight for weight in module.parameters() if weight.requires_grad and weight.dtype != torch.float32)
 
 
-def shard(root: nn.Module, method: str, blocks: Iterable[nn.Module], mesh: Any) -> None:
-    """Each block is a unit, and all other trainable weights are one more, gathered around `root.method`.
+def shard(root: nn.Module, methods: Iterable[str], blocks: Iterable[nn.Module], mesh: Any) -> None:
+    """Each block is a unit, and all other trainable weights are one more, gathered around the root's `methods`.
 
     Ranks must enter the same units in the same order. The frozen encoders run only for inputs that a rank has not
     cached, so they stay whole.
@@ -27,7 +27,8 @@ def shard(root: nn.Module, method: str, blocks: Iterable[nn.Module], mesh: Any) 
     train_in_float32(root)
     whole = {weight for weight in root.parameters() if not weight.requires_grad and not isinstance(weight, DTensor)}
     fully_shard(root, mesh=mesh, ignored_params=whole, reshard_after_forward=True)
-    register_fsdp_forward_method(root, method)
+    for method in methods:
+        register_fsdp_forward_method(root, method)
 
 
 def touching_gathered_weights(loss: Tensor, root: nn.Module) -> Tensor:

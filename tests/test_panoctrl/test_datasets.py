@@ -55,7 +55,7 @@ def test_grounding_dino_s_tokens_are_read_by_name():
 
 
 def test_annotate_captions_resumes_and_escapes(tmp_path, monkeypatch):
-    monkeypatch.setattr("panoctrl.data.annotate.HubDetector", RedSofas)
+    monkeypatch.setattr("panoctrl.data.annotate.load_detector", RedSofas)
     (tmp_path / "rooms").mkdir()
     painted([-90.0, 0, 30, 30]).save(tmp_path / "rooms/<b>.png")
     (tmp_path / "rooms/<b>.txt").write_text("A cellar")

@@ -1,17 +1,13 @@
-import math
-
 import pytest
 import torch
 from recipes import build_stage
 from torch.testing import assert_close
 
 from panoctrl.data.salience import salient_objects
-from panoctrl.evaluation.judge import Sighting
-from panoctrl.evaluation.placement import placement_scores, seam_ratio
 from panoctrl.losses import LossWeights, Targets, diffusion_losses, hungarian_match, pair_costs
 from panoctrl.networks.control import Objects
 from panoctrl.networks.parser import LON_BINS, ParseHeads
-from panoctrl.records import PanoObject, PanoRecord
+from panoctrl.records import PanoObject
 
 
 @pytest.fixture(scope="module")
@@ -106,16 +102,3 @@ def thing(category, lon=0, span=30, phrase=None):
 def test_salient_objects_are_large_and_varied():
     objects = [thing("chair", span=40 - n) for n in range(5)] + [thing("bed", span=35), thing("cup", span=3)]
     assert [chosen.category for chosen in salient_objects(objects, 3)] == ["chair", "bed", "chair"]
-
-
-def test_a_missed_object_stays_in_the_denominator():
-    truth = PanoRecord(objects=[thing("sofa", 179, phrase="a red sofa"), thing("bed", 0, phrase="a red bed")])
-    scores = placement_scores([truth], [[Sighting("sofa", "blue", torch.tensor([-177.0, 0]))]])
-    assert (scores["presence_in_sector"], scores["presence_in_sector_and_colour"]) == (0.5, 0)
-    assert scores["localisation_error_deg"] == pytest.approx(4, abs=1e-3)
-
-
-def test_the_seam_ratio_tells_a_ramp_from_a_wave():
-    turns = torch.arange(64).expand(1, 3, 8, 64) / 64
-    assert seam_ratio(turns, 8) == pytest.approx(63)
-    assert seam_ratio((turns * 16 * math.pi).sin(), 8) == pytest.approx(1, abs=1e-3)

@@ -42,17 +42,11 @@ def test_untrained_panoctrl_is_the_stock_flux_pipeline(hub, tmp_path):
         hf.AutoTokenizer.from_pretrained(flux / "tokenizer_2"),
         diffusers.FluxTransformer2DModel.from_pretrained(flux / "transformer"),
     )
-    stock.encode_prompt = _longer(stock.encode_prompt, network.config.text.max_tokens)
     noise = stock._pack_latents(seeded_noise((4, 8, 16), [5], CPU), 1, 4, 8, 16)
     theirs = stock(
         "a sofa on my left", height=32, width=64, num_inference_steps=3, latents=noise, output_type="pt"
     ).images
     assert_close((ours / 2 + 0.5).clamp(0, 1), theirs, atol=1e-4, rtol=0)
-
-
-def _longer(encode_prompt, tokens):
-    """The stand-in tokenizer spells most words by the letter, so it needs more than the pipeline's 512 tokens."""
-    return lambda **arguments: encode_prompt(**arguments | {"max_sequence_length": tokens})
 
 
 @torch.no_grad()

@@ -1,6 +1,5 @@
 title: "Table 1: with and without PoseAnchor"
 stage: understanding
-stages: {autoencoder: null, judge: null}
 # The paper's mean azimuth errors, on KITTI-Cityscapes / ImageNet3D / Objectron.
 rows:
   Without PoseAnchor:

@@ -129,7 +129,7 @@ class _Build:
     def captioner(self) -> Any:
         from shared.networks.chat import ChatModel  # seconds to import, and often not needed
 
-        return ChatModel(self.settings.captioner or "", self.settings.device)
+        return ChatModel(self.settings.captioner or "", self.settings.device, must_see=True)
 
     def _caption(self, image: Path) -> str:
         return self.journal.remember(

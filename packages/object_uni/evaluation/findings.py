@@ -6,20 +6,22 @@ from pathlib import Path
 
 import torch
 from PIL import Image
-from torch import Tensor
-from tqdm import tqdm
 
 from object_uni.data.module import ObjectUniData
 from object_uni.data.views import View, other_view, shots_of, views_of
 from object_uni.drawing import draw_poses
-from object_uni.evaluation.judge import SceneJudge
-from object_uni.evaluation.orientation import means, orientation_scores, word_scores
-from object_uni.evaluation.placement import placement_scores
+from object_uni.evaluation.diagnostics import orientation_details, word_scores
+from object_uni.evaluation.evaluate import EvaluateSettings, evaluate_generation
+from object_uni.evaluation.generation import Judges, score_generation
+from object_uni.evaluation.orientation import estimates_of, score_orientation
 from object_uni.language.spatial import spatial_text
 from object_uni.layout import cnocs_map, layouts_of
+from object_uni.networks.model import ObjectUni
 from object_uni.networks.reader import Prompt
 from object_uni.pipeline import ObjectUniPipeline, Photo
 from object_uni.records import SceneRecord
+from shared.evaluation.inputs import with_sources
+from shared.evaluation.tables import Evaluation
 from shared.records.images import open_image, to_image, to_pixels
 from shared.report.page import Example, Findings
 
@@ -29,21 +31,50 @@ _SHOWN_SIDE_PX = 256
 _UNJUDGED = 32
 
 
+def _held_out(data: ObjectUniData) -> list[SceneRecord]:
+    return with_sources(data.splits.tests or {"validation": data.splits.validation})
+
+
+def score(model: Path, data: ObjectUniData, judge_folder: Path | None) -> Evaluation:
+    """As `evaluate` does, at the task of the data's stage."""
+    truths = _held_out(data)
+    if data.stage == "understanding":
+        return score_orientation(truths, estimates_of(truths, ObjectUniPipeline.from_pretrained(model)), str(model))
+    return evaluate_generation(truths, EvaluateSettings(model=str(model), judge=judge_folder and str(judge_folder)))
+
+
 def examine(model: Path, data: ObjectUniData, judge_folder: Path | None) -> Findings:
     pipeline = ObjectUniPipeline.from_pretrained(model)
-    judge = SceneJudge.load(judge_folder) if judge_folder else None
+    judges = Judges.of_the_world(judge_folder) if judge_folder else None
     stages, findings = pipeline.network.trained_stages, Findings()
-    records = [record for record in data.held_out if record.objects]
-    limit = None if judge else _UNJUDGED
-    mixed = random.Random(0).sample(records, len(records))
+    records = [record for record in _held_out(data) if record.objects]
+    limit = None if judges else _UNJUDGED
+    mixed = records if judges else random.Random(0).sample(records, len(records))
     if records and "understanding" in stages:
-        _orientation(pipeline, data.splits.tests or {"validation": records}, findings)
+        _orientation(pipeline, records, findings)
         _words(pipeline, mixed[:limit], findings)
-    if (scenes := [record for record in mixed if record.caption][:limit]) and "generation" in stages:
-        _generation(pipeline, scenes, judge, findings)
+    if (scenes := [record for record in mixed if record.caption][: limit and _SHOWN]) and "generation" in stages:
+        _generation(pipeline, scenes, judges, findings)
     if (views := views_of(shots_of(records))) and "novel_views" in stages:
-        _novel_views(pipeline, random.Random(0).sample(views, len(views))[:limit], judge, findings)
+        _novel_views(pipeline, random.Random(0).sample(views, len(views))[:limit], judges, findings)
     return findings
+
+
+def pictures(network: ObjectUni, data: ObjectUniData, count: int) -> dict[str, list[Example]]:
+    """What the network makes of some validation records, at the task of the data's stage."""
+    pipeline, findings = ObjectUniPipeline(network), Findings()
+    records = [record for record in data.splits.validation if record.objects]
+    if data.stage == "understanding" and records:
+        _words(pipeline, records[:count], findings)
+    if data.stage == "generation" and records:
+        _generation(pipeline, records[:count], None, findings)
+    if (
+        data.stage == "novel_views"
+        and "understanding" in network.trained_stages
+        and (views := views_of(shots_of(records)))
+    ):
+        _novel_views(pipeline, views[:count], None, findings)
+    return findings.galleries
 
 
 def _shown(image: Image.Image, record: SceneRecord | None = None) -> Image.Image:
@@ -52,43 +83,56 @@ def _shown(image: Image.Image, record: SceneRecord | None = None) -> Image.Image
     return draw_poses(resized, record) if record else resized
 
 
-def _unlabelled(record: SceneRecord) -> SceneRecord:
-    """Only the picture and its boxes."""
-    return SceneRecord.model_validate({"image": record.image, "objects": [{"box": box} for box in record.boxes]})
-
-
-def _orientation(pipeline: ObjectUniPipeline, sources: dict[str, list[SceneRecord]], findings: Findings) -> None:
-    estimates = {
-        name: pipeline.estimate([_unlabelled(record) for record in records]) for name, records in sources.items()
-    }
-    pooled = ([record for records in by_source.values() for record in records] for by_source in (sources, estimates))
-    findings.metrics["orientation"] = orientation_scores(*pooled)
-    if len(sources) > 1:
-        findings.metrics |= {
-            f"orientation on {name}": orientation_scores(sources[name], estimates[name]) for name in sources
-        }
-
-
-def _words(pipeline: ObjectUniPipeline, truths: list[SceneRecord], findings: Findings) -> None:
+def _seen(pipeline: ObjectUniPipeline, truths: Sequence[SceneRecord]) -> list[tuple[SceneRecord, Photo]]:
+    """Each record with what the model makes of its picture and boxes alone, if it answers for every object."""
     photos = [pipeline.photo(truth.image_path(), truth.boxes) for truth in truths]
-    estimates, layouts = list(pipeline.estimate_photos(photos)), layouts_of(truths)
-    lines = pipeline.write_lines([pipeline.prompt(photo) for photo in photos], layouts_of(estimates))
+    estimates = zip(truths, photos, pipeline.estimate_photos(photos), strict=True)
+    return [
+        (truth, Photo(estimate, photo.image))
+        for truth, photo, estimate in estimates
+        if all(thing.orientation for thing in estimate.objects)
+    ]
+
+
+def _orientation(pipeline: ObjectUniPipeline, truths: list[SceneRecord], findings: Findings) -> None:
+    estimates = list(estimates_of(truths, pipeline))
+    evaluation = score_orientation(truths, estimates, "")
+    findings.metrics["orientation"] = evaluation.values(tables=1) | orientation_details(truths, estimates)
+    for source in sorted({str(truth.source) for truth in truths} & evaluation.scores.keys()):
+        pairs = [pair for pair in zip(truths, estimates, strict=True) if pair[0].source == source]
+        details = orientation_details(*zip(*pairs, strict=True))
+        findings.metrics[f"orientation on {source}"] = evaluation.values(source, tables=1) | details
+
+
+def _words(pipeline: ObjectUniPipeline, records: list[SceneRecord], findings: Findings) -> None:
+    if not (seen := _seen(pipeline, records)):
+        return
+    truths, photos = zip(*seen, strict=True)
+    layouts = layouts_of(truths)
+    lines = pipeline.write_lines(list(map(pipeline.prompt, photos)), layouts_of([photo.record for photo in photos]))
     told = pipeline.write_lines([Prompt(truth.caption or "") for truth in truths], layouts)
     findings.metrics["spatial text from a picture"] = word_scores(layouts, lines)
     findings.metrics["spatial text from poses"] = word_scores(layouts, told)
     findings.galleries["Orientation and spatial text (axes: front red, left green, up blue)"] = [
         Example(
             spatial_text([thing.category for thing in estimate.objects], written),
-            {"true": _shown(photo.image, truth), "estimated": _shown(photo.image, estimate)},
+            {"true": _shown(image, truth), "estimated": _shown(image, estimate)},
         )
-        for photo, truth, estimate, written in zip(photos[:_SHOWN], truths, estimates, lines, strict=False)
+        for (estimate, image), truth, written in zip(photos[:_SHOWN], truths, lines, strict=False)
     ]
 
 
+def _judged(scenes: list[SceneRecord], images: list[Image.Image], judges: Judges | None) -> dict[str, float]:
+    if judges is None:
+        return {}
+    values = score_generation(scenes, enumerate(images), judges, "")[0].values()
+    return {name: value for name, value in values.items() if "floored" not in name}
+
+
 def _generation(
-    pipeline: ObjectUniPipeline, scenes: list[SceneRecord], judge: SceneJudge | None, findings: Findings
+    pipeline: ObjectUniPipeline, scenes: list[SceneRecord], judges: Judges | None, findings: Findings
 ) -> None:
-    images = list(tqdm(pipeline.generate_lazily(scenes, range(len(scenes))), "Generating", len(scenes), mininterval=1))
+    images = list(pipeline.generate_lazily(scenes, range(len(scenes))))
     findings.galleries["From a caption and poses"] = [
         Example(
             scene.caption or "",
@@ -100,11 +144,11 @@ def _generation(
         )
         for scene, image in zip(scenes[:_SHOWN], images, strict=False)
     ]
-    if judge:
+    if judges:
         findings.metrics |= {
-            "generated": placement_scores(scenes, images, judge),
-            "judge on true renders": placement_scores(scenes, [open_image(s.image_path()) for s in scenes], judge),
-            "judge on shuffled conditions": placement_scores(scenes, images[1:] + images[:1], judge),
+            "generated": _judged(scenes, images, judges),
+            "judge on true renders": _judged(scenes, [open_image(scene.image_path()) for scene in scenes], judges),
+            "judge on shuffled conditions": _judged(scenes, images[1:] + images[:1], judges),
         }
 
 
@@ -112,30 +156,31 @@ def _alone(view: View) -> SceneRecord:
     return view.shot.record.model_copy(update={"objects": [view.shot.record.objects[view.row]]})
 
 
-def _pixel_errors(images: Sequence[Image.Image], truths: Sequence[Image.Image], scenes: list[SceneRecord]) -> Tensor:
+def _pixel_error(images: Sequence[Image.Image], truths: Sequence[Image.Image], scenes: list[SceneRecord]) -> float:
     """Mean absolute error, from 0 to 255, inside each target's box."""
     errors = []
     for image, truth, scene in zip(images, truths, scenes, strict=True):
         found, wanted = (to_pixels(it.resize(truth.size).crop(scene.boxes[0])).float() for it in (image, truth))
         errors.append((found - wanted).abs().mean())
-    return torch.stack(errors)
+    return torch.stack(errors).mean().item()
 
 
-def _novel_views(pipeline: ObjectUniPipeline, views: list[View], judge: SceneJudge | None, findings: Findings) -> None:
+def _novel_views(pipeline: ObjectUniPipeline, views: list[View], judges: Judges | None, findings: Findings) -> None:
     """As `rotate` does it: from a picture and a box, with the object's present pose estimated."""
     rng = random.Random(0)
-    targets, sources = [_alone(view) for view in views], [_alone(other_view(view, rng)) for view in views]
-    inputs, truths = ([open_image(record.image_path()) for record in records] for records in (sources, targets))
-    photos = [Photo(*pair) for pair in zip(pipeline.estimate(list(map(_unlabelled, sources))), inputs, strict=True)]
-    images = list(
-        pipeline.turn(photos, [thing.orientation for t in targets for thing in t.objects if thing.orientation])
-    )
+    sources = [_alone(other_view(view, rng)) for view in views]
+    photo_of = {id(source): photo for source, photo in _seen(pipeline, sources)}
+    targets = [_alone(view) for view, source in zip(views, sources, strict=True) if id(source) in photo_of]
+    if not targets:
+        return
+    photos, truths = list(photo_of.values()), [open_image(target.image_path()) for target in targets]
+    images = list(pipeline.turn(photos, [it.orientation for t in targets for it in t.objects if it.orientation]))
     findings.galleries["Turning one object"] = [
         Example(
             "", {"input": _shown(photo.image, photo.record), "turned": _shown(image), "true": _shown(truth, target)}
         )
         for photo, image, truth, target in zip(photos[:_SHOWN], images, truths, targets, strict=False)
     ]
-    for name, pictures in (("novel views", images), ("the input copied as a novel view", inputs)):
-        scores = placement_scores(targets, pictures, judge) if judge else {"objects": len(targets)}
-        findings.metrics[name] = scores | means({"pixel_error_in_box": _pixel_errors(pictures, truths, targets)})
+    for name, made in (("novel views", images), ("the input copied as a novel view", [it.image for it in photos])):
+        pixels = {"samples": len(targets), "pixel_error_in_box": _pixel_error(made, truths, targets)}
+        findings.metrics[name] = _judged(targets, made, judges) | pixels

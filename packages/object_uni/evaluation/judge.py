@@ -44,6 +44,7 @@ class SceneJudge(StagedNetwork):
     kind = "object-uni-judge"
     config_class = SceneJudgeConfig
     stages = ("judge",)
+    name, published = "the procedural world's own judge", False
 
     def __init__(self, config: SceneJudgeConfig, vocabulary: Vocabulary) -> None:
         super().__init__(config, vocabulary)

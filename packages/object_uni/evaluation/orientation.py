@@ -1,64 +1,81 @@
-"""How well estimated angles and written words match the truth."""
+"""Table 1: how far estimated angles are from the truth."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from statistics import fmean
+from collections.abc import Iterable, Iterator, Sequence
 
 import torch
 from torch import Tensor
+from tqdm import tqdm
 
-from object_uni.language.spatial import RELATION_KINDS, VIEWPOINT_KINDS, read_line, spatial_facts
-from object_uni.layout import Layout
-from object_uni.losses import angle_errors, has_front
+from object_uni.evaluation.answers import Estimator, question
+from object_uni.losses import has_front
+from object_uni.pipeline import Photo
 from object_uni.records import SceneRecord
+from shared.evaluation.metrics import Mean, RecallAuc
+from shared.evaluation.ranks import ALONE, Ranks
+from shared.evaluation.tables import Evaluation, Scorecard
+from shared.geometry import circular_distance_deg
+from shared.records.images import open_image
 
-_CLEAR_MARGIN_DEG = 10
-
-
-def angles_of(records: Sequence[SceneRecord]) -> tuple[Tensor, Tensor]:
-    """Angles (N, 3) of all the records' objects, and which of them have a front (N,)."""
-    things = [thing for record in records for thing in record.objects]
-    angles_deg = torch.tensor([thing.angles_deg() for thing in things]).reshape(-1, 3)
-    return angles_deg, has_front([thing.category for thing in things])
-
-
-def means(values: dict[str, Tensor], prefix: str = "") -> dict[str, float]:
-    return {prefix + name: column.float().mean().item() for name, column in values.items() if len(column)}
+ANGLES = ("azimuth", "polar", "rotation")
+MISS_DEG = 180.0
 
 
-def best_constant(records: Sequence[SceneRecord]) -> Tensor:
-    """(3,) the whole degrees that score best on these records, whatever the picture."""
-    angles_deg, fronted = (column[:10000] for column in angles_of(records))
-    scores = [angle_errors(torch.full_like(angles_deg, guess), angles_deg, fronted) for guess in range(360)]
-    return torch.tensor([[errors.sum() for errors in row.values()] for row in scores]).argmin(0).float()
+def new_scorecard(records: Sequence[SceneRecord], ranks: Ranks) -> Scorecard:
+    """Grouped by single or multi, and by source if there are several."""
+    several = len({record.source for record in records}) > 1
+    groups = []
+    for record in records:
+        crowd = "single" if len(record.objects) == 1 else "multi"
+        groups.append([crowd, *([f"{record.source}", f"{record.source}, {crowd}"] if several else [])])
+    return Scorecard(groups, ranks)
 
 
-def orientation_scores(truths: Sequence[SceneRecord], estimates: Sequence[SceneRecord]) -> dict[str, float]:
-    (true_deg, fronted), (found_deg, _) = angles_of(truths), angles_of(estimates)
-    confidence = torch.tensor([thing.confidence for record in estimates for thing in record.objects])
-    errors = angle_errors(found_deg, true_deg, fronted)
-    constant = angle_errors(best_constant(truths).expand_as(true_deg), true_deg, fronted)
-    azimuth = errors["azimuth_error_deg"]
-    surer, less_sure = azimuth[confidence[fronted].argsort(descending=True)].tensor_split(2)
-    details = {
-        "median_azimuth_error_deg": azimuth.median()[None] if len(azimuth) else azimuth,
-        "azimuth_error_of_confident_half_deg": surer,
-        "azimuth_error_of_other_half_deg": less_sure,
-        "confidence_with_a_front": confidence[fronted],
-        "confidence_without_a_front": confidence[~fronted],
-    }
-    return {"objects": len(true_deg), **means(errors), **means(constant, "best_constant_"), **means(details)}
+class AngleScores:
+    """Each angle's mean error and AUCs. An object without an answer is off by 180°, and stays in every count."""
+
+    def __init__(self, card: Scorecard, table: str, thresholds_deg: Sequence[int]) -> None:
+        self.card, self.names = card, []
+        for column, angle in enumerate(ANGLES):
+            metrics = [(table, f"{angle}_error_deg", Mean())]
+            for limit in thresholds_deg:
+                metrics.append((table, f"{angle}_AUC@{limit}", RecallAuc(limit)))
+                metrics.append(("AUC with a 1° floor", f"{angle}_AUC@{limit}_floored", RecallAuc(limit, 1)))
+            for title, name, metric in metrics:
+                card.declare(title, name, metric)
+                self.names.append((column, name))
+        card.declare("Without the misses", "answered", Mean(100))
+        for angle in ANGLES:
+            card.declare("Without the misses", f"{angle}_error_if_answered_deg", Mean())
+
+    def update(self, number: int, truth: SceneRecord, estimate: SceneRecord) -> None:
+        errors_deg = circular_distance_deg(_angles(estimate), _angles(truth))
+        answered = ~errors_deg[:, 0].isnan()
+        counted = errors_deg.nan_to_num(MISS_DEG)
+        frontless = ~has_front([thing.category for thing in truth.objects])
+        errors_deg[frontless, 0] = counted[frontless, 0] = torch.nan
+        for column, name in self.names:
+            self.card.update(number, name, counted[:, column])
+        self.card.update(number, "answered", answered)
+        for angle, errors in zip(ANGLES, errors_deg.unbind(1), strict=True):
+            self.card.update(number, f"{angle}_error_if_answered_deg", errors)
 
 
-def word_scores(truths: Sequence[Layout], lines: Sequence[list[str]]) -> dict[str, float]:
-    """Share of right words of each kind, where the truth is over 10° from being another word. Silence is wrong."""
-    right = defaultdict(list)
-    for described, written in zip(spatial_facts(truths), lines, strict=True):
-        for facts, line in zip(described, written, strict=True):
-            words = read_line(line)
-            for kind, word in facts.items():
-                if word.margin_deg > _CLEAR_MARGIN_DEG:
-                    right[kind].append(words.get(kind) == word.text)
-    for name, kinds in (("viewpoint_words", VIEWPOINT_KINDS), ("relation_words", RELATION_KINDS)):
-        right[name] = [answer for kind in kinds for answer in right[kind]]
-    return {kind: fmean(answers) for kind, answers in right.items() if answers}
+def _angles(record: SceneRecord) -> Tensor:
+    rows = [thing.angles_deg() if thing.orientation else [torch.nan] * 3 for thing in record.objects]
+    return torch.tensor(rows, dtype=torch.float64).reshape(-1, 3)
+
+
+def estimates_of(truths: Iterable[SceneRecord], estimator: Estimator) -> Iterator[SceneRecord]:
+    """From each framed record's picture and true boxes."""
+    return estimator.estimate_photos(Photo(question(truth), open_image(truth.image_path())) for truth in truths)
+
+
+def score_orientation(
+    truths: Sequence[SceneRecord], estimates: Iterable[SceneRecord], system: str, ranks: Ranks = ALONE
+) -> Evaluation:
+    """`estimates` are those of this rank's share."""
+    card = new_scorecard(truths, ranks)
+    angles = AngleScores(card, "Orientation", (5, 10, 30))
+    for number, estimate in zip(tqdm(ranks.share(len(truths)), "Scoring", mininterval=1), estimates, strict=True):
+        angles.update(number, truths[number], estimate)
+    return card.compute(system, {})

@@ -15,12 +15,12 @@ from shared.geometry import AngleBins
 from shared.networks.backbones import Backbone, load_pretrained
 from shared.networks.layers import zeroed
 from shared.networks.memo import Memo
+from shared.records.images import imagenet_normalised
 
 # Azimuth, polar and rotation.
 POSE_BINS = (AngleBins(360), AngleBins(180, 0, 180, circular=False), AngleBins(360))
 _DECODING_WINDOW_DEG = 40.0
 _CONFIDENCE_WINDOW_DEG = 30.0
-_IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _CHUNK = 32
 
 
@@ -136,10 +136,9 @@ class PoseAnchor(nn.Module):
 
     def _frozen_part(self, crops: Tensor) -> Tensor:
         crops = crops.to(self.encoder.device)
-        mean, std = (torch.tensor(part, device=crops.device)[:, None, None] for part in (_IMAGENET_MEAN, _IMAGENET_STD))
         outputs = []
         for chunk in crops.split(_CHUNK):
-            tokens = self.encoder.embeddings((chunk / 255 - mean) / std)
+            tokens = self.encoder.embeddings(imagenet_normalised(chunk))
             for block in self.encoder.encoder.layer[: self.frozen_blocks]:
                 tokens = block(tokens)
             outputs.append(tokens if self.config.tuned_blocks else self._cells(tokens))

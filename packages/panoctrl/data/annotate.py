@@ -19,7 +19,7 @@ from panoctrl.records import PanoObject, PanoRecord, check_panorama
 from shared.datasets.journal import Journal
 from shared.errors import InputError
 from shared.networks.chat import ChatModel
-from shared.networks.detector import Detector, HubDetector
+from shared.networks.detector import Detector, load_detector
 from shared.records.files import read_records, write_records
 from shared.records.images import open_image
 
@@ -68,11 +68,11 @@ class _Annotator:
     @cached_property
     def detector(self) -> Detector:
         settings = self.settings
-        return HubDetector(settings.detector, settings.device, settings.threshold, settings.view_px)
+        return load_detector(settings.detector, settings.device, settings.threshold, settings.view_px)
 
     @cached_property
     def captioner(self) -> ChatModel:
-        return ChatModel(self.settings.captioner or "", self.settings.device)
+        return ChatModel(self.settings.captioner or "", self.settings.device, must_see=True)
 
     @cached_property
     def reworder(self) -> ChatModel:

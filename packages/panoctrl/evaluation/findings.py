@@ -6,18 +6,21 @@ from pathlib import Path
 
 import torch
 from PIL import Image
-from torch import Tensor
-from tqdm import tqdm
 
 from panoctrl.data.module import PanoCtrlData
 from panoctrl.data.salience import salient_objects
 from panoctrl.drawing import draw_layout
+from panoctrl.evaluation.evaluate import EvaluateSettings, evaluate_records, generated
+from panoctrl.evaluation.faed import Faed
 from panoctrl.evaluation.judge import RoomJudge
-from panoctrl.evaluation.placement import boundary_steps, localisation_floor_deg, placement_scores, seam_ratio
-from panoctrl.networks.denoiser import PATCH
+from panoctrl.evaluation.panoramas import Judges, score_panoramas
+from panoctrl.evaluation.placement import localisation_floor_deg
+from panoctrl.evaluation.seam import boundary_steps
+from panoctrl.networks.model import PanoCtrl
 from panoctrl.pipeline import PanoCtrlPipeline
 from panoctrl.records import PanoRecord
-from shared.records.images import open_image, to_pixels, to_signed
+from shared.evaluation.tables import Evaluation
+from shared.records.images import open_image, to_image, to_pixels, to_signed
 from shared.report.page import Example, Findings
 
 _SHOWN = 8
@@ -25,45 +28,56 @@ _SHOWN_SIZE = (384, 192)
 _SEAM_PANORAMAS = 32
 
 
+def score(model: Path, data: PanoCtrlData, judge_folder: Path | None) -> Evaluation:
+    """As `evaluate` does, from the held-out captions."""
+    return evaluate_records(data.held_out, EvaluateSettings(str(model), judge=judge_folder and str(judge_folder)))
+
+
 def examine(model: Path, data: PanoCtrlData, judge_folder: Path | None) -> Findings:
+    if data.stage == "faed":
+        return Findings(galleries=pictures(Faed.load(model), data, data.held_out[:_SHOWN]))
     pipeline = PanoCtrlPipeline.from_pretrained(model)
-    findings = Findings()
     if "joint" not in pipeline.network.trained_stages:
-        return findings
-    truths = []
-    for number, record in enumerate(data.held_out[: None if judge_folder else _SHOWN]):
+        return Findings()
+    metrics = _judged(pipeline, Judges(locator=RoomJudge.load(judge_folder)), data) if judge_folder else {}
+    return Findings(metrics, pictures(pipeline.network, data, data.held_out[:_SHOWN]))
+
+
+@torch.no_grad()
+def pictures(network: PanoCtrl | Faed, data: PanoCtrlData, records: Sequence[PanoRecord]) -> dict[str, list[Example]]:
+    """What the network makes of some records."""
+    if isinstance(network, Faed):
+        reals = [open_image(it.image_path()).resize((2 * data.height, data.height)) for it in records if it.image]
+        copies = (to_image(network(to_signed(to_pixels(real))[None].to(network.device))[0]) for real in reals)
+        pairs = zip(reals, copies, strict=True)
+        return {"Reconstructions": [Example("", {"true": _shown(a), "reconstructed": _shown(b)}) for a, b in pairs]}
+    pipeline, truths = PanoCtrlPipeline(network), []
+    for number, record in enumerate(records):
         objects = salient_objects(record.objects, min(4, data.max_objects))
         caption = data.describe(record, objects, random.Random(f"held out {number}")).text
         truths.append(PanoRecord(image=record.image, caption=caption, objects=objects))
-    if not truths:
-        return findings
-
     parsed = [layout for layout, _ in pipeline.parse_and_count([truth.caption or "" for truth in truths])]
-    from_prompts, from_layouts = _generate(pipeline, parsed), _generate(pipeline, truths)
-    findings.galleries["From a prompt"] = [
-        Example(layout.caption or "", {"parsed layout": _shown(image, layout), "generated": _shown(image)})
-        for layout, image in zip(parsed[:_SHOWN], from_prompts, strict=False)
-    ]
-    findings.galleries["From a held-out panorama's layout"] = [
-        Example("", {"true": _shown(open_image(truth.image), truth), "generated": _shown(image, truth)})
-        for truth, image in zip(truths[:_SHOWN], from_layouts, strict=False)
-        if truth.image
-    ]
-    if judge_folder:
-        findings.metrics = _judged(pipeline, RoomJudge.load(judge_folder), data, truths, from_prompts, from_layouts)
-    return findings
+    galleries = {
+        "From a prompt": [
+            Example(layout.caption or "", {"parsed layout": _shown(image, layout), "generated": _shown(image)})
+            for layout, image in zip(parsed, _drawn(pipeline, parsed), strict=True)
+        ]
+    }
+    if pipeline.network.config.through_layout:
+        galleries["From a held-out panorama's layout"] = [
+            Example("", {"true": _shown(open_image(truth.image), truth), "generated": _shown(image, truth)})
+            for truth, image in zip(truths, _drawn(pipeline, truths), strict=True)
+            if truth.image
+        ]
+    return galleries
 
 
-def _generate(pipeline: PanoCtrlPipeline, layouts: Sequence[PanoRecord]) -> list[Image.Image]:
-    return list(tqdm(pipeline.generate_lazily(layouts, range(len(layouts))), "Generating", len(layouts), mininterval=1))
+def _drawn(pipeline: PanoCtrlPipeline, layouts: list[PanoRecord]) -> list[Image.Image]:
+    return list(pipeline.draw(layouts, list(range(len(layouts)))))
 
 
 def _shown(image: Image.Image, layout: PanoRecord | None = None) -> Image.Image:
     return draw_layout(image.resize(_SHOWN_SIZE, Image.Resampling.LANCZOS), layout.objects if layout else [])
-
-
-def _stacked(images: Sequence[Image.Image]) -> Tensor:
-    return to_signed(torch.stack([to_pixels(image) for image in images]))
 
 
 def _yawed(record: PanoRecord, yaw_deg: float) -> PanoRecord:
@@ -71,51 +85,45 @@ def _yawed(record: PanoRecord, yaw_deg: float) -> PanoRecord:
     return record.model_copy(update={"objects": [thing.at_lon(thing.bfov.lon + yaw_deg) for thing in record.objects]})
 
 
-def _judged(
-    pipeline: PanoCtrlPipeline,
-    judge: RoomJudge,
-    data: PanoCtrlData,
-    truths: list[PanoRecord],
-    from_prompts: list[Image.Image],
-    from_layouts: list[Image.Image],
-) -> dict[str, dict[str, float]]:
-    token_px = PATCH * pipeline.network.autoencoder.stride
+def _judged(pipeline: PanoCtrlPipeline, judges: Judges, data: PanoCtrlData) -> dict[str, dict[str, float]]:
+    truths = data.held_out
 
-    def score(asked: list[PanoRecord], images: list[Image.Image]) -> dict[str, float]:
-        panoramas = _stacked(images)
-        scores = placement_scores(asked, [judge.detect(panorama) for panorama in panoramas])
-        return scores | {"seam_ratio": seam_ratio(panoramas, token_px)}
+    def scores(asked: list[PanoRecord], images: list[Image.Image]) -> dict[str, float]:
+        return score_panoramas(asked, enumerate(images), judges, "").values()
 
+    renders = [open_image(truth.image_path()) for truth in truths]
+    prompted = [image for _, image in generated(pipeline, truths, range(len(truths)), EvaluateSettings())]
+    floor = {"localisation_floor_deg": localisation_floor_deg(data.splits.train, truths)}
+    metrics = {
+        "judge on true renders": scores(truths, renders),
+        "judge on shuffled prompts": scores(truths, prompted[1:] + prompted[:1]),
+        "from prompts": scores(truths, prompted) | floor,
+    }
+    if not pipeline.network.config.through_layout:
+        return metrics
+    fitting = [t.model_copy(update={"objects": salient_objects(t.objects, data.max_objects)}) for t in truths]
     # Each layout turned away from its caption, or under the caption of another room, which names other objects.
     edited = [
         _yawed(truth, 90 + 37 * number % 180)
         if number % 2
         else truth.model_copy(update={"caption": truths[number - 1].caption})
-        for number, truth in enumerate(truths)
+        for number, truth in enumerate(fitting)
     ]
-    renders = [open_image(truth.image_path()) for truth in truths]
-    behind = [_yawed(truth, 180 - truth.objects[0].bfov.lon) for truth in truths[:_SEAM_PANORAMAS]]
-    at_seam = _stacked(_generate(pipeline, behind))
-    true_at_seam = torch.stack(
-        [
-            panorama.roll(round((180 - truth.objects[0].bfov.lon) / 360 * panorama.shape[-1]), -1)
-            for panorama, truth in zip(_stacked(renders[:_SEAM_PANORAMAS]), truths, strict=False)
-        ]
-    )
-    in_front = boundary_steps(_stacked(_generate(pipeline, [_yawed(layout, 180) for layout in behind])), token_px)
-    floor = {"localisation_floor_deg": localisation_floor_deg(data.splits.train, truths)}
-    return {
-        "judge on true renders": score(truths, renders),
-        "judge on shuffled prompts": score(truths, from_prompts[1:] + from_prompts[:1]),
-        "from prompts": score(truths, from_prompts) | floor,
-        "from layouts": score(truths, from_layouts),
-        "from layouts that contradict their captions": score(edited, _generate(pipeline, edited)),
+    yaws_deg = [180 - truth.objects[0].bfov.lon for truth in fitting[:_SEAM_PANORAMAS]]
+    behind = list(map(_yawed, fitting, yaws_deg))
+    true_at_seam = [
+        to_image(to_signed(to_pixels(render)).roll(round(yaw_deg / 360 * render.width), -1))
+        for render, yaw_deg in zip(renders, yaws_deg, strict=False)
+    ]
+    at_seam, in_front = _drawn(pipeline, behind), _drawn(pipeline, [_yawed(layout, 180) for layout in behind])
+    seam_steps, front_steps = (torch.stack(list(map(boundary_steps, side))).mean(0) for side in (at_seam, in_front))
+    return metrics | {
+        "from layouts": scores(truths, _drawn(pipeline, fitting)),
+        "from layouts that contradict their captions": scores(edited, _drawn(pipeline, edited)),
         "with an object on the seam": {
-            "seam_ratio": seam_ratio(at_seam, token_px),
-            "seam_ratio_of_true_renders": seam_ratio(true_at_seam, token_px),
+            "seam_ratio": scores(behind, at_seam)["seam_ratio"],
+            "seam_ratio_of_true_renders": scores(behind, true_at_seam)["seam_ratio"],
             # An object has edges of its own, so the fair comparison is the same object on another boundary.
-            "seam_over_same_objects_in_front": (
-                boundary_steps(at_seam, token_px)[0] / in_front[len(in_front) // 2]
-            ).item(),
+            "seam_over_same_objects_in_front": (seam_steps[0] / front_steps[len(front_steps) // 2]).item(),
         },
     }

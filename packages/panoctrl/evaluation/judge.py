@@ -1,10 +1,12 @@
 """A detector for the procedural rooms. It sees only pixels, and learns from true renders apart from the model."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
+from PIL import Image
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -13,6 +15,7 @@ from shared.geometry import SECTORS, lonlat_to_ray, perspective_views, ray_to_lo
 from shared.geometry.bfov import cell_centres, local_to_rays, rays_to_local
 from shared.networks.layers import conv_stack, degrade
 from shared.networks.staged import StagedNetwork, Vocabulary
+from shared.records.images import to_pixels, to_signed
 from shared.world.rooms import ROOM_CATEGORIES
 from shared.world.things import COLOURS
 
@@ -30,7 +33,7 @@ class RoomJudgeConfig:
 
 class Sighting(NamedTuple):
     category: str
-    colour: str
+    colour: str | None
     lonlat_deg: Tensor  # (2,)
 
     @property
@@ -39,7 +42,7 @@ class Sighting(NamedTuple):
 
 
 def colour_of(thing: PanoObject) -> str:
-    return next(word for word in (thing.phrase or "").split() if word in COLOURS)
+    return next((word for word in (thing.phrase or "").split() if word in COLOURS), "")
 
 
 def _view_bfovs(directions_deg: list[tuple[float, float]], device: torch.device) -> Tensor:
@@ -56,6 +59,7 @@ class RoomJudge(StagedNetwork):
     kind = "panoctrl-judge"
     config_class = RoomJudgeConfig
     stages = ("judge",)
+    name, published = "the procedural world's own judge", False
 
     def __init__(self, config: RoomJudgeConfig, vocabulary: Vocabulary) -> None:
         super().__init__(config, vocabulary)
@@ -95,10 +99,10 @@ class RoomJudge(StagedNetwork):
         return {"loss": loss / near.sum().clamp_min(1), "cell_accuracy": (category.argmax(-1) == true_category)[near]}
 
     @torch.no_grad()
-    def detect(self, panorama: Tensor) -> list[Sighting]:
-        """Panorama (3, H, W) in [-1, 1] -> the objects in it."""
+    def locate(self, panorama: Image.Image, categories: Sequence[str] = ()) -> list[Sighting]:
+        """It is not told what to look for."""
         bfovs = _view_bfovs(_VIEWS, self.device)
-        category, colour, centre = self(_views(panorama.to(self.device), bfovs))
+        category, colour, centre = self(_views(to_signed(to_pixels(panorama)).to(self.device), bfovs))
         chances = category.softmax(-1)[..., :-1]
         voting = (chances.sum(-1) > 0.5) & (centre.abs().amax(-1) < 0.65)
         rays = F.normalize(local_to_rays(bfovs, centre), dim=-1)[voting]

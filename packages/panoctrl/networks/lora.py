@@ -4,11 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from huggingface_hub import snapshot_download
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 
 from shared.errors import InputError
-from shared.networks.backbones import explaining_failure_to_load
+from shared.networks.backbones import explaining_failure_to_load, load_weights_file
 from shared.networks.model_folder import ModelFolder, looks_like_hub_id
 from shared.records.files import expecting, replacing
 
@@ -29,13 +28,9 @@ def merge_lora(transformer: Any, source: str) -> None:
     from diffusers import FluxPipeline  # seconds to import, and it knows the other trainers' formats
 
     file = _lora_file(source)
-    try:
-        weights = load_file(file)
-        with expecting(file, "a LoRA for this transformer"):
-            weights, alphas = FluxPipeline.lora_state_dict(weights, return_alphas=True)
-            FluxPipeline.load_lora_into_transformer(weights, alphas, transformer)
-    except (SafetensorError, RuntimeError) as error:
-        raise InputError(f"{file} is not a LoRA for this transformer: {' '.join(str(error).split())[:200]}") from error
+    with expecting(file, "a LoRA for this transformer"):
+        weights, alphas = FluxPipeline.lora_state_dict(load_weights_file(str(file)), return_alphas=True)
+        FluxPipeline.load_lora_into_transformer(weights, alphas, transformer)
     merged = sum(".lora_A." in name for name, _ in transformer.named_parameters())
     if not merged or merged != sum(".lora_A." in name for name in weights):
         raise InputError(f"{file} is not a LoRA for this transformer alone: only {merged} of its layers fit")

@@ -1,0 +1,94 @@
+"""`object-uni evaluate`: from manifests and the names of a system and its judges to scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from object_uni.evaluation.estimators import load_estimator
+from object_uni.evaluation.generation import Judges, score_generation
+from object_uni.evaluation.orientation import estimates_of, score_orientation
+from object_uni.layout import framed, labelled_photo, require_orientations
+from object_uni.pipeline import ObjectUniPipeline
+from object_uni.records import SceneRecord
+from shared.errors import InputError
+from shared.evaluation.clip import Clip
+from shared.evaluation.inputs import keeping, kept_paths, opened, picture_paths, read_test_records
+from shared.evaluation.ranks import ALONE, Ranks
+from shared.evaluation.tables import Evaluation
+from shared.judge_names import CLIP, DETECTOR, ESTIMATOR
+from shared.networks.detector import load_detector
+from shared.records.files import read_records, write_records
+
+
+@dataclass
+class EvaluateSettings:
+    """The command's flags."""
+
+    task: str | None = None
+    model: str | None = None
+    images: Path | None = None
+    predictions: Path | None = None
+    estimator: str | None = None
+    detector: str = DETECTOR
+    clip: str | None = CLIP
+    judge: str | None = None
+    seed: int | None = None
+    steps: int | None = None
+    guidance: float | None = None
+    device: str | None = None
+    output: Path | None = None
+
+
+def evaluate(manifests: Sequence[str | Path], settings: EvaluateSettings, ranks: Ranks = ALONE) -> Evaluation:
+    task = settings.task or ("generation" if settings.images or settings.judge else "orientation")
+    if task == "generation":
+        scenes = read_test_records(
+            manifests, lambda path: read_records(path, SceneRecord, lambda it: framed(require_orientations(it)))
+        )
+        return evaluate_generation(scenes, settings, ranks)
+    systems = [str(name) for name in (settings.model, settings.predictions, settings.estimator) if name]
+    if len(systems) != 1 or settings.images or settings.judge:
+        raise InputError("the orientation task scores one of --model, --predictions and --estimator")
+    truths = read_test_records(manifests, lambda path: read_records(path, SceneRecord, labelled_photo))
+    estimator = load_estimator(systems[0], settings.device, [truth.image_path() for truth in truths])
+    mine = (truths[number] for number in ranks.share(len(truths)))
+    return score_orientation(truths, estimates_of(mine, estimator), systems[0], ranks)
+
+
+def evaluate_generation(scenes: list[SceneRecord], settings: EvaluateSettings, ranks: Ranks = ALONE) -> Evaluation:
+    """Of framed records. The judges load before anything is generated, so a missing one costs no work."""
+    source, numbers = settings.images or settings.predictions, ranks.share(len(scenes))
+    if not source and not settings.model:
+        raise InputError("the generation task scores one of --model, --images and --predictions")
+    given = picture_paths(scenes, source, SceneRecord) if source else None
+    judges, kept = _load_judges(settings, given), kept_paths(settings.output, len(scenes))
+    if given:
+        pictures = opened(given, numbers)
+    else:
+        pipeline = ObjectUniPipeline.from_pretrained(str(settings.model), settings.device)
+        seeds = [(settings.seed or 0) + number for number in numbers]
+        made = pipeline.generate_lazily(
+            [scenes[number] for number in numbers], seeds, settings.steps, settings.guidance
+        )
+        pictures = keeping(zip(numbers, made, strict=True), kept)
+    evaluation, detected = score_generation(
+        scenes, pictures, judges, str(source or settings.model), ranks, given or kept
+    )
+    if kept and settings.output and not ranks.rank and not (settings.estimator or "").endswith(".jsonl"):
+        write_records(detected, settings.output / "detections.jsonl")
+    return evaluation
+
+
+def _load_judges(settings: EvaluateSettings, pictures: list[Path] | None) -> Judges:
+    if settings.judge:
+        judges, name = Judges.of_the_world(settings.judge, settings.device), settings.estimator
+    else:
+        judges, name = Judges(load_detector(settings.detector, settings.device)), settings.estimator or ESTIMATOR
+        judges.clip = Clip(settings.clip, settings.device) if settings.clip else None
+    if name == "none":
+        judges.estimator, judges.estimator_name = None, ""
+    elif name:
+        if settings.model and Path(name).resolve() == Path(settings.model).resolve():
+            raise InputError("a model cannot judge its own pictures: name another --estimator")
+        judges.estimator, judges.estimator_name = load_estimator(name, settings.device, pictures), name
+    return judges

@@ -1,0 +1,59 @@
+import json
+
+import pytest
+import torch
+from recipes import build_stage, first_batch, overrides, write_recipe
+
+import object_uni.cli
+import panoctrl.cli
+from object_uni.networks.reader import Prompt
+from shared.training.ablation import read_ablations, row_configs
+
+
+def ablate(main, hub, package, folder, *tables):
+    flags = ["--run", str(folder), "--tables", *tables, *overrides(package, 1), "--trainer.limit_val_batches=0"]
+    main(["ablate", *write_recipe(hub, package, "demo"), *flags, "--trainer.limit_test_batches=0"])
+    return [json.loads((folder / f"{table}.json").read_text()) for table in tables]
+
+
+def test_panoctrl_s_rows_share_the_stages_that_they_do_not_change(hub, tmp_path):
+    components, objectives = ablate(panoctrl.cli.main, hub, "panoctrl", tmp_path, "table2", "table3")
+    trained = [len(list(tmp_path.glob(f"{stage}-*"))) for stage in ("autoencoder", "judge", "parser", "joint")]
+    assert trained == [1, 1, 1, 7]
+    assert components["Full"]["scores"] == objectives["Full"]["scores"]
+    assert len({row["scores"]["all"]["match_rate"]["samples"] for row in components.values()}) == 1
+    assert "paper's OPR" in (tmp_path / "table2.md").read_text()
+    with pytest.raises(SystemExit, match="takes prompts and no layouts"):
+        layouts = str(next((hub / "world-panoctrl").glob("world-*/test.jsonl")))
+        panoctrl.cli.main(
+            ["generate", "--model", components["Baseline"]["system"], "--layout", layouts, "--output", str(tmp_path)]
+        )
+
+
+@pytest.mark.parametrize("recipe", ["demo", "paper"])
+@pytest.mark.parametrize("package", ["object_uni", "panoctrl"])
+def test_every_row_of_every_table_differs_and_has_equal_steps(package, recipe):
+    for ablation in read_ablations(package, []).values():
+        rows = [row_configs(package, recipe, ablation, row, 7) for row in ablation.rows.values()]
+        assert len({json.dumps(row, sort_keys=True) for row in rows}) == len(rows)
+        assert {row[ablation.stage]["trainer"]["max_steps"] for row in rows} == {7}
+
+
+def test_the_anchor_ablation_is_scored_by_single_and_multi(hub, tmp_path):
+    (rows,) = ablate(object_uni.cli.main, hub, "object_uni", tmp_path, "anchor")
+    assert [rows[name]["scores"]["multi"]["answered"]["value"] for name in ("Without PoseAnchor", "Full")] == [0, 100]
+
+
+def test_without_anchors_the_angles_are_learned_and_read_as_text(hub, tmp_path):
+    cli = build_stage(hub, "object_uni", "demo", "understanding", tmp_path, "--model.network.anchor.enabled=false")
+    reader = cli.model.network.reader
+    picture = next(prompt.picture for prompt in first_batch(cli)["prompts"] if prompt.picture is not None)
+    angles_deg = torch.tensor([[359.7, 80, 5], [120, 45, 350]])
+    prompt = Prompt(picture=picture, boxes=torch.tensor([[0, 0, 0.5, 0.5], [0.5, 0.2, 1, 1]]), angles_deg=angles_deg)
+    optimizer = torch.optim.Adam(reader.parameters(), 3e-3)
+    for _ in range(60):
+        optimizer.zero_grad()
+        torch.nn.functional.cross_entropy(*reader([prompt])[1:]).backward()
+        optimizer.step()
+    first_only = Prompt(picture=picture, boxes=prompt.boxes[:1])
+    assert reader.write_angles([first_only, prompt]) == [[0, 80, 5], [0, 80, 5], [120, 45, 350]]
