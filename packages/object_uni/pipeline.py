@@ -10,7 +10,7 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from object_uni.language.spatial import agreeing_with, spatial_facts, spatial_text
+from object_uni.language.spatial import agreeing_with, line_of, spatial_facts, spatial_text
 from object_uni.layout import (
     Layout,
     canvas_boxes,
@@ -194,8 +194,13 @@ class ObjectUniPipeline:
                 )
         lines: list[list[str]] = [[] for _ in prompts]
         for batch in batched(parts, 2 * _IMAGES_PER_BATCH):
+            asked = [part for _, part in batch]
+            drafts = [
+                list(map(line_of, facts))
+                for facts in spatial_facts([it.layout for it in asked if it.layout is not None])
+            ]
             with self.network.autocast():
-                answers = self.network.reader.write([part for _, part in batch])
+                answers = self.network.reader.write(asked, drafts)
             for (number, _), answer in zip(batch, answers, strict=True):
                 lines[number] += answer[bool(lines[number]) :]
         return lines

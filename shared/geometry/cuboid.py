@@ -35,10 +35,13 @@ def project_points(points: Tensor, intrinsics: Tensor) -> Tensor:
 
 
 @without_autocast
+def corners_of(location: Tensor, size: Tensor, matrix: Tensor) -> Tensor:
+    return (size.new_tensor(_CORNER_SIGNS) * size[..., None, :]) @ matrix.mT + location[..., None, :]
+
+
 def cuboid_corners(location: Tensor, size: Tensor, angles_deg: Tensor) -> Tensor:
     """Three (..., 3) -> (..., 8, 3) corners in camera axes. The last four bound the front face."""
-    local = size.new_tensor(_CORNER_SIGNS) * size[..., None, :]
-    return local @ allocentric_to_camera(angles_deg, location).mT + location[..., None, :]
+    return corners_of(location, size, allocentric_to_camera(angles_deg, location))
 
 
 def box_iou(first: Tensor, second: Tensor) -> Tensor:

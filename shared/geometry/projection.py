@@ -1,12 +1,15 @@
 """Resampling ERP panoramas to perspective views and cube faces, and back. All grids use pixel centres."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from shared.geometry.bfov import cell_centres, local_to_rays, rays_to_local
+from shared.geometry.bfov import rays_to_local
+from shared.geometry.numerics import sin_cos
 from shared.geometry.sphere import erp_rays
 
 Degrees = Tensor | Sequence[float] | float
@@ -33,25 +36,59 @@ def _widened(image: Tensor) -> Tensor:
 
 
 def _restored(image: Tensor, dtype: torch.dtype) -> Tensor:
-    return (image if dtype.is_floating_point else image.round()).to(dtype)
+    return (image if dtype.is_floating_point else image.round_()).to(dtype)
 
 
-def sample_erp(panorama: Tensor, rays: Tensor) -> Tensor:
-    """Panorama (C, H, W) and rays (N, h, w, 3) -> (N, C, h, w), interpolating across the seam and over the poles."""
-    height, width = panorama.shape[-2:]
-    top, bottom = (row.roll(width // 2, -1) for row in (panorama[:, :1], panorama[:, -1:]))
-    padded = _widened(F.pad(torch.cat([top, panorama, bottom], 1), (1, 1), mode="circular"))
-    x, y, z = rays.movedim(-1, 0).contiguous()
-    column = torch.atan2(x, z) * (width / (width + 2) / torch.pi)
-    row = torch.atan2(y, (x * x + z * z).clamp_min(1e-20).sqrt()) * (-2 * height / (height + 2) / torch.pi)
-    views = _interpolate(padded.expand(len(rays), -1, -1, -1), torch.stack([column, row], -1))
-    return _restored(views, panorama.dtype)
+class _Lookup(NamedTuple):
+    """Where N views sample a panorama. K of their pixels fall between its edges, which grid_sample cannot join."""
+
+    grid: Tensor  # (N, size, size, 2)
+    at_edge: tuple[Tensor, ...]  # the view, row and column of each of the K
+    rows: Tensor  # (K, 2, 1) their four neighbours in the panorama
+    columns: Tensor  # (K, 2, 2)
+    weights: Tensor  # (K, 2, 2)
+
+
+def _lookup(views: Tensor, size: int, height: int, width: int) -> _Lookup:
+    """In a view with no roll, a ray's sideways part depends only on its column, and the rest only on its row."""
+    lon_deg, lat_deg, fov_deg, _ = views[..., None, None].unbind(1)
+    right = ((2 * torch.arange(size, device=views.device) + 1) / size - 1) * torch.deg2rad(fov_deg / 2).tan()
+    sin, cos = sin_cos(lat_deg)
+    up, forward = sin - right.mT * cos, cos + right.mT * sin
+    turns = torch.atan2(right, forward) / (2 * torch.pi) + lon_deg / 360
+    x = 2 * (turns - turns.round())
+    y = torch.atan2(up, (right.square() + (forward.square() + 1e-20)).sqrt()) * (-2 / torch.pi)
+
+    at_edge = ((x.abs() > 1 - 1 / width) | (y.abs() > 1 - 1 / height)).nonzero(as_tuple=True)
+    column, row = ((part[at_edge][:, None, None] + 1) * (side / 2) - 0.5 for part, side in ((x, width), (y, height)))
+    steps = torch.arange(2, device=views.device)
+    columns, rows = column.floor().long() + steps, row.floor().long() + steps[:, None]
+    weights = (1 - (columns - column).abs()) * (1 - (rows - row).abs())
+    over_pole = (rows < 0) | (rows >= height)
+    grid = torch.view_as_real(torch.complex(x, y))  # several times faster than stack
+    return _Lookup(grid, at_edge, rows.clamp(0, height - 1), (columns + over_pole * (width // 2)) % width, weights)
+
+
+@lru_cache(maxsize=4)
+@torch.inference_mode(False)
+def _remembered_lookup(views: tuple[float, ...], device: torch.device, *sizes: int) -> _Lookup:
+    return _lookup(torch.tensor(views, device=device).view(-1, 4), *sizes)
 
 
 def perspective_views(panorama: Tensor, lon: Degrees, lat: Degrees, fov: Degrees, size: int) -> Tensor:
-    """Panorama (C, H, W) and N directions in degrees -> (N, C, size, size) views in the panorama's dtype."""
-    views = _square_bfovs(lon, lat, fov, panorama.device)
-    return sample_erp(panorama, local_to_rays(views, cell_centres(size, views)).unflatten(1, (size, size)))
+    """Panorama (C, H, W) and N directions in degrees -> (N, C, size, size) views in the panorama's dtype.
+
+    It interpolates across the seam and over the poles.
+    """
+    views, sizes = _square_bfovs(lon, lat, fov, panorama.device), (size, *panorama.shape[-2:])
+    if views.requires_grad:
+        lookup = _lookup(views, *sizes)
+    else:
+        lookup = _remembered_lookup(tuple(views.flatten().tolist()), panorama.device, *sizes)
+    source = _widened(panorama)
+    pixels = _interpolate(source.expand(len(views), -1, -1, -1), lookup.grid)
+    pixels.movedim(1, -1)[lookup.at_edge] = (source[:, lookup.rows, lookup.columns] * lookup.weights).sum((2, 3)).T
+    return _restored(pixels, panorama.dtype)
 
 
 def views_to_erp(views: Tensor, lon: Degrees, lat: Degrees, fov: Degrees, height: int) -> tuple[Tensor, Tensor]:

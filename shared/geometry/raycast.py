@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from shared.geometry.cuboid import pixel_rays
+from shared.geometry.cuboid import corners_of, project_points
 from shared.geometry.numerics import without_autocast
 from shared.geometry.orientation import allocentric_to_camera
 
@@ -18,6 +18,24 @@ class Hits(NamedTuple):
     point: Tensor  # (..., 3, P) in that box's frame, each axis scaled to [-1, 1]; 0 for a miss
 
 
+def _unit_frames(centre: Tensor, size: Tensor, matrix: Tensor) -> tuple[Tensor, Tensor]:
+    """The origin (..., 3, 1) in the frame of each box scaled to [-1, 1], and the map (..., 3, 3) of directions to it."""
+    to_unit_cube = matrix.mT * (2 / size.clamp_min(1e-9))[..., None]
+    return -(to_unit_cube @ centre[..., None]), to_unit_cube
+
+
+def _slab_distances(origin: Tensor, direction: Tensor, axis: int) -> tuple[Tensor, Tensor]:
+    """Where rays enter and leave the cube [-1, 1]³. The three coordinates lie along `axis`."""
+    inverse = (direction + 1e-20).reciprocal()
+    low, high = (-1 - origin) * inverse, (1 - origin) * inverse
+    return low.minimum(high).amax(axis), low.maximum(high).amin(axis)
+
+
+def _first_surface(entering: Tensor, leaving: Tensor) -> Tensor:
+    """Infinite for a miss. From inside a box, a ray hits its far wall."""
+    return torch.where(entering > 0, entering, leaving).masked_fill(entering.clamp_min(1e-20) > leaving, torch.inf)
+
+
 @without_autocast
 def box_crossings(rays: Tensor, centre: Tensor, size: Tensor, matrix: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """Rays (..., P, 3) in the frames of N boxes, each scaled to [-1, 1]. The boxes are as for `cast_rays`.
@@ -25,28 +43,19 @@ def box_crossings(rays: Tensor, centre: Tensor, size: Tensor, matrix: Tensor) ->
     Returns their origin (..., N, 3, 1) and direction (..., N, 3, P), and the distances (..., N, P) at which they enter
     and leave. A ray that misses leaves before it enters.
     """
-    to_unit_cube = matrix.mT * (2 / size.clamp_min(1e-9))[..., None]
-    origin = -(to_unit_cube @ centre[..., None])
+    origin, to_unit_cube = _unit_frames(centre, size, matrix)
     direction = to_unit_cube @ rays.mT.unsqueeze(-3)
-    inverse = direction.masked_fill(direction == 0, 1e-12).reciprocal()
-    middle, half_span = -origin * inverse, inverse.abs()
-    return origin, direction, (middle - half_span).amax(-2), (middle + half_span).amin(-2)
+    return origin, direction, *_slab_distances(origin, direction, -2)
 
 
 @without_autocast
-def cast_rays(rays: Tensor, centre: Tensor, size: Tensor, matrix: Tensor, present: Tensor | None = None) -> Hits:
-    """Intersect rays (..., P, 3) with N boxes: centre and full size (..., N, 3), box-to-world matrix (..., N, 3, 3).
-
-    `present` (..., N) switches padding off. From inside a box, a ray hits its far wall.
-    """
+def cast_rays(rays: Tensor, centre: Tensor, size: Tensor, matrix: Tensor) -> Hits:
+    """Intersect rays (..., P, 3) with N boxes: centre and full size (..., N, 3), box-to-world matrix (..., N, 3, 3)."""
     if centre.shape[-2] == 0:
         nothing = torch.zeros_like(rays[..., 0])
         return Hits(nothing.long() - 1, nothing + torch.inf, torch.zeros_like(rays.mT))
     origin, direction, entering, leaving = box_crossings(rays, centre, size, matrix)
-    hit = (entering <= leaving) & (leaving > 0)
-    if present is not None:
-        hit = hit & present[..., None]
-    distance, index = torch.where(entering > 0, entering, leaving).masked_fill(~hit, torch.inf).min(-2)
+    distance, index = _first_surface(entering, leaving).min(-2)
 
     missed = distance.isinf()
     nearest = index[..., None, None, :]
@@ -55,6 +64,8 @@ def cast_rays(rays: Tensor, centre: Tensor, size: Tensor, matrix: Tensor, presen
     return Hits(index.masked_fill(missed, -1), distance, point.clamp(-1, 1).masked_fill(missed[..., None, :], 0))
 
 
+@torch.no_grad()
+@without_autocast
 def render_cnocs(
     location: Tensor,
     size: Tensor,
@@ -66,11 +77,49 @@ def render_cnocs(
 ) -> tuple[Tensor, Tensor]:
     """Cuboids (..., N, 3) and intrinsics (..., 4) -> CNOCS map (..., 3, H, W) and object index (..., H, W).
 
-    The channels are front, left and up. The background is 0 in the map and -1 in the index.
+    The channels are front, left and up. The background is 0 in the map and -1 in the index. `present`
+    (..., N) switches padding off.
     """
-    rays = pixel_rays(intrinsics, height, width).flatten(-3, -2)
+    batch, count = torch.broadcast_shapes(location.shape[:-2], intrinsics.shape[:-1]), location.shape[-2]
+    location, size, angles_deg = (
+        part.expand(*batch, count, 3).reshape(batch.numel(), count, 3) for part in (location, size, angles_deg)
+    )
+    intrinsics = intrinsics.expand(*batch, 4).reshape(-1, 1, 4)
     matrix = allocentric_to_camera(angles_deg, location)
-    # Bands of rays bound the memory of a large map and keep the work in cache.
-    bands = [cast_rays(band, location, size, matrix, present) for band in rays.split(1 << 15, -2)]
-    cnocs, index = torch.cat([band.point for band in bands], -1), torch.cat([band.box for band in bands], -1)
-    return cnocs.unflatten(-1, (height, width)), index.unflatten(-1, (height, width))
+    origin, to_unit_cube = _unit_frames(location, size, matrix)
+    # A ray's direction is a part that depends on its column plus one that depends on its row.
+    x, y = (
+        (torch.arange(side, device=location.device) + 0.5 - intrinsics[..., axis + 2, None])
+        / intrinsics[..., axis, None]
+        for axis, side in enumerate((width, height))
+    )
+    by_column = (to_unit_cube[..., :1] * x[:, None])[..., None, :]
+    by_row = (to_unit_cube[..., 1:2] * y[:, None] + to_unit_cube[..., 2:])[..., None]
+
+    # Each cuboid meets only the rays inside its own box in the picture.
+    corners = corners_of(location, size, matrix)
+    pixels = project_points(corners, intrinsics[:, None])
+    limits = location.new_tensor([width, height] * 2)
+    windows = torch.cat([pixels.amin(2), pixels.amax(2) + 1], -1).clamp(0 * limits, limits)
+    windows = torch.where(
+        (corners[..., 2] > 1e-3).all(-1, keepdim=True), windows, limits * location.new_tensor([0, 0, 1, 1])
+    )
+    windows = (
+        windows if present is None else windows * present.expand(*batch, count).reshape(windows.shape[:2])[..., None]
+    )
+
+    cnocs = location.new_zeros(len(location), 3, height, width)
+    nearest = torch.full_like(cnocs[:, 0], torch.inf)
+    index = torch.full_like(nearest, -1, dtype=torch.int32)
+    for picture, boxes in enumerate(windows.long().tolist()):
+        for number, (x1, y1, x2, y2) in enumerate(boxes):
+            if x1 < x2 and y1 < y2:
+                start = origin[picture, number, ..., None]
+                direction = by_column[picture, number, ..., x1:x2] + by_row[picture, number, :, y1:y2]
+                distance = _first_surface(*_slab_distances(start, direction, 0))
+                window = picture, ..., slice(y1, y2), slice(x1, x2)
+                closer = distance < nearest[window]
+                nearest[window].clamp_(max=distance)
+                index[window].masked_fill_(closer, number)
+                torch.where(closer, start.addcmul(direction, distance).clamp_(-1, 1), cnocs[window], out=cnocs[window])
+    return cnocs.view(*batch, 3, height, width), index.view(*batch, height, width)

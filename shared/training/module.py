@@ -89,7 +89,8 @@ class StageModule(LightningModule):
         if self.device_mesh is None:
             train_in_float32(self)
         elif not isinstance(self, FSDPModule):
-            shard(self, ("_scores", "sample_pictures"), self.network.blocks(), self.device_mesh["data_parallel"])
+            mesh, bf16 = self.device_mesh["data_parallel"], self.trainer.precision == "bf16-mixed"
+            shard(self, ("_scores", "sample_pictures"), self.network.blocks(), mesh, bf16)
 
     def _scores(self, batch: Any) -> Scores:
         scores = self.scores(batch)

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.distributed.fsdp import fully_shard, register_fsdp_forward_method
+from torch.distributed.fsdp import MixedPrecisionPolicy, fully_shard, register_fsdp_forward_method
 from torch.distributed.tensor import DTensor, distribute_tensor
 
 from shared.networks.backbones import to_float32
@@ -15,15 +15,17 @@ def train_in_float32(module: nn.Module) -> None:
     to_float32(weight for weight in module.parameters() if weight.requires_grad and weight.dtype != torch.float32)
 
 
-def shard(root: nn.Module, methods: Iterable[str], blocks: Iterable[nn.Module], mesh: Any) -> None:
+def shard(root: nn.Module, methods: Iterable[str], blocks: Iterable[nn.Module], mesh: Any, bf16: bool) -> None:
     """Each block is a unit, and all other trainable weights are one more, gathered around the root's `methods`.
 
     Ranks must enter the same units in the same order. The frozen encoders run only for inputs that a rank has not
     cached, so they stay whole.
     """
+    # Blocks are gathered in bf16. That halves the traffic, and autocast would not convert the fused experts.
+    policy = MixedPrecisionPolicy(torch.bfloat16 if bf16 else None, torch.float32, cast_forward_inputs=False)
     for block in blocks:
         train_in_float32(block)  # one at a time: no rank has room for all the experts in float32
-        fully_shard(block, mesh=mesh)
+        fully_shard(block, mesh=mesh, mp_policy=policy)
     train_in_float32(root)
     whole = {weight for weight in root.parameters() if not weight.requires_grad and not isinstance(weight, DTensor)}
     fully_shard(root, mesh=mesh, ignored_params=whole, reshard_after_forward=True)

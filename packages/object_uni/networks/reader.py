@@ -9,7 +9,7 @@ Without anchors, each object's three angles are written as text where its anchor
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import torch
@@ -141,8 +141,22 @@ class Reader(nn.Module):
         return self.language(tokens, {Slot.QUERY: queries.repeat(len(past.mask), 1)}, past=past)
 
     @torch.no_grad()
-    def write(self, prompts: Sequence[Prompt]) -> list[list[str]]:
-        """The model's own line for each object of each prompt's layout, by greedy decoding."""
+    def write(self, prompts: Sequence[Prompt], drafts: Sequence[list[str]]) -> list[list[str]]:
+        """The model's own line for each object of each prompt's layout, as greedy decoding gives it.
+
+        One pass tells whether that would be the draft, token for token. Only the other prompts are decoded.
+        """
+        drafted = [replace(prompt, lines=draft) for prompt, draft in zip(prompts, drafts, strict=True)]
+        tokens, hidden, _ = self._run(drafted, Memo(), None)
+        answer = tokens.slots[:, 1:] == Slot.ANSWER
+        differs = self.language.logits(hidden[:, :-1][answer]).argmax(-1) != tokens.ids[:, 1:][answer]
+        rejected = answer.nonzero()[differs, 0].unique().tolist()
+        decoded = dict(zip(rejected, self.decode([prompts[row] for row in rejected]), strict=True)) if rejected else {}
+        return [decoded.get(row, draft) for row, draft in enumerate(drafts)]
+
+    @torch.no_grad()
+    def decode(self, prompts: Sequence[Prompt]) -> list[list[str]]:
+        """The same lines, a token at a time."""
         past = self.read(prompts)
         names = [prompt.layout.categories if prompt.layout is not None else [] for prompt in prompts]
         answers: list[list[str]] = [[] for _ in prompts]

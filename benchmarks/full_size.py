@@ -1,0 +1,174 @@
+"""Every paper stage, forward and backward at full size, with no weights: python -m benchmarks.full_size
+
+The backbones are fake tensors, which have shapes and no values. The batch and our own small parts are real, so matching
+and masking run as they do in training. Memory is what the step's tensors would take, without CUDA's own overhead.
+"""
+
+import tempfile
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import torch
+from torch import Tensor
+from torch._subclasses import FakeTensor, FakeTensorMode
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
+from transformers import PreTrainedModel
+
+from benchmarks.backbones import FULL_SIZE, paper_stage, random_backbones
+from shared.evaluation.tables import markdown_table
+from shared.networks.compact import CompactLinear
+
+STAGES = [
+    ("panoctrl", "paper", "parser"),
+    ("panoctrl", "paper", "joint"),
+    ("panoctrl", "paper-24gb", "joint"),
+    *(
+        ("object_uni", recipe, stage)
+        for recipe in ("paper", "paper-one-gpu")
+        for stage in ("understanding", "generation", "novel_views")
+    ),
+]
+_INDEXING = (torch.ops.aten.index, torch.ops.aten.index_put, torch.ops.aten.index_put_, torch.ops.aten._index_put_impl_)
+_RANKS = 8
+
+
+class Sizing(TorchDispatchMode):
+    """Lets real masks index fake tensors, and follows the bytes of the tensors that are made."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.bytes = self.peak_bytes = 0
+        self._live: set[int] = set()
+
+    def __torch_dispatch__(self, operation: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if operation.overloadpacket in _INDEXING:
+            indices = [
+                part
+                for index in args[1]
+                for part in (index.nonzero().unbind(1) if index is not None and index.dtype == torch.bool else [index])
+            ]
+            args = (args[0], indices, *args[2:])
+        result = operation(*args, **(kwargs or {}))
+        if not any(returned.alias_info for returned in operation._schema.returns):
+            given = {id(part.untyped_storage()) for part in args if isinstance(part, Tensor)}
+            for storage in (part.untyped_storage() for part in tree_leaves(result) if isinstance(part, Tensor)):
+                if id(storage) not in self._live and id(storage) not in given:
+                    self._live.add(id(storage))
+                    self.bytes += storage.nbytes()
+                    weakref.finalize(storage, self._free, id(storage), storage.nbytes())
+            self.peak_bytes = max(self.peak_bytes, self.bytes)
+        return result
+
+    def _free(self, storage: int, size: int) -> None:
+        self._live.discard(storage)
+        self.bytes -= size
+
+
+@contextmanager
+def fake_backbones() -> Iterator[None]:
+    # Truncated normals are drawn until their values fit, and fake tensors have none.
+    with (
+        random_backbones(FULL_SIZE, FakeTensorMode(allow_non_fake_inputs=True)),
+        patch.object(PreTrainedModel, "init_weights"),
+    ):
+        yield
+
+
+def fake_stage(package: str, recipe: str, stage: str, folder: Path, *flags: str) -> tuple[Any, Any]:
+    """The module and one batch."""
+    with fake_backbones():
+        fixed = ["--trainer.accelerator=cpu", "--model.speed.compile=false"]
+        module, batches = paper_stage(package, recipe, stage, folder, *fixed, *flags)
+    if package == "panoctrl":
+        # The parser chooses among its queries by value, so T5's output is given some.
+        module.network.text.t5.register_forward_hook(lambda _, __, out: [torch.randn(out[0].shape, dtype=out[0].dtype)])
+    return module, batches[0]
+
+
+@dataclass
+class Size:
+    parameters: int
+    trainable: int
+    without_gradient: list[str]
+    step_bytes: int  # activations and temporaries at their peak
+    whole_bytes: int  # weights, gradients and AdamW's two moments
+    sharded_bytes: float  # those, on each of eight ranks under FSDP
+
+
+def _bytes(tensors: Iterable[Tensor]) -> int:
+    return sum(tensor.numel() * tensor.element_size() * (4 if tensor.requires_grad else 1) for tensor in tensors)
+
+
+def dry_run(package: str, recipe: str, stage: str, folder: Path, checkpointing: bool = True) -> Size:
+    transformer = "transformer" if package == "panoctrl" else "generator.transformer"
+    module, batch = fake_stage(
+        package, recipe, stage, folder, f"--model.network.{transformer}.gradient_checkpointing={checkpointing}"
+    )
+    network = module.network
+    trainable = {id(weight): name for name, weight in network.named_parameters() if weight.requires_grad}
+    waiting = dict(trainable)
+
+    def note_and_drop(weight: Tensor) -> None:
+        waiting.pop(id(weight), None)
+        weight.grad = None
+
+    for weight in network.stage_parameters(stage):
+        weight.register_post_accumulate_grad_hook(note_and_drop)
+    weights = list(network.parameters())
+    compact = [layer.weight for layer in network.modules() if isinstance(layer, CompactLinear)]
+    whole_bytes = _bytes([*weights, *network.buffers()])
+    blocks = [list(block.parameters()) for block in network.blocks()]
+    in_blocks = {id(weight) for block in blocks for weight in block}
+    own = [weight for weight in weights if weight.requires_grad and id(weight) not in in_blocks]
+    shared_bytes = sum(map(_bytes, [*blocks, own]))
+    # Beside its shards, a rank holds two gathered blocks in bf16, one block's gradients, and the root's unit twice.
+    gathered_bytes = 8 * max(sum(map(Tensor.numel, block)) for block in blocks) + _bytes(own) / 2
+
+    for weight in weights:
+        if weight.ndim == 3 and id(weight) in in_blocks:
+            weight.data = weight.data.bfloat16()  # the experts, as FSDP gathers them
+    with Sizing() as sizing:
+        with torch.autocast("cpu", torch.bfloat16):
+            loss = module.scores(batch)["loss"]
+        assert isinstance(loss, FakeTensor) or stage == "parser"
+        loss.backward()
+
+    return Size(
+        sum(map(Tensor.numel, [*weights, *compact])),
+        sum(weight.numel() for weight in weights if weight.requires_grad),
+        list(waiting.values()),
+        sizing.peak_bytes,
+        whole_bytes,
+        whole_bytes - shared_bytes * (1 - 1 / _RANKS) + gathered_bytes,
+    )
+
+
+def main() -> None:
+    lines = []
+    with tempfile.TemporaryDirectory() as folder:
+        for package, recipe, stage in STAGES:
+            least = dry_run(package, recipe, stage, Path(folder))
+            keeps_all = stage not in ("parser", "understanding")
+            most = dry_run(package, recipe, stage, Path(folder), False) if keeps_all else least
+            lines.append(
+                {
+                    "Recipe": f"{package} `{recipe}`",
+                    "Stage": stage,
+                    "Parameters": f"{least.parameters / 1e9:.1f} B",
+                    "Trainable": f"{least.trainable / 1e6:,.0f} M",
+                    "One GPU, or DDP": f"{(least.whole_bytes + least.step_bytes) / 2**30:.0f} GiB",
+                    f"FSDP on {_RANKS}": f"{(least.sharded_bytes + least.step_bytes) / 2**30:.0f} GiB",
+                    "More, to recompute nothing": f"{(most.step_bytes - least.step_bytes) / 2**30:.0f} GiB" * keeps_all,
+                }
+            )
+    print(markdown_table(lines))
+
+
+if __name__ == "__main__":
+    main()
