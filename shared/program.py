@@ -7,8 +7,9 @@ import sys
 from collections.abc import Callable
 from dataclasses import fields
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from shared.errors import InputError
 from shared.judge_names import CLIP
@@ -35,6 +36,12 @@ def count(text: str) -> int:
     return int(text)
 
 
+def port_number(text: str) -> int:
+    if not 0 < int(text) < 2**16:
+        raise argparse.ArgumentTypeError("a port is a whole number from 1 to 65535")
+    return int(text)
+
+
 def share(text: str) -> float:
     if not 0 <= float(text) < 1:
         raise argparse.ArgumentTypeError("must be at least 0 and below 1")
@@ -50,10 +57,16 @@ def settings_from(arguments: argparse.Namespace, settings_class: Any) -> Any:
     return settings_class(**{field.name: getattr(arguments, field.name) for field in fields(settings_class)})
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One line, without the usage."""
+        self.exit(2, f"{self.prog}: error: {message} (see --help)\n")
+
+
 class Program:
     def __init__(self, name: str, package: str, description: str) -> None:
         self.package = package
-        self.parser = argparse.ArgumentParser(name, description=description, allow_abbrev=False)
+        self.parser = _Parser(name, description=description, allow_abbrev=False)
         self._commands = self.parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
         self._training_command("train", self._train, "train every stage of a recipe, then write the report", "RECIPE")
         ablate = self._training_command("ablate", self._ablate, "train and score ablation tables", "RECIPE-ablations")
@@ -92,6 +105,19 @@ class Program:
             "--test-share", type=share, default=0.1, help="of a source with no test part (default: 0.1)"
         )
         parser.add_argument("--seed", type=seed_number, default=0, help="of the split and of every choice")
+        return parser
+
+    def app_command(self, load: Callable[[argparse.Namespace], Any]) -> argparse.ArgumentParser:
+        """`load` gives the pipeline."""
+
+        def serve(arguments: argparse.Namespace) -> None:
+            if not find_spec("gradio"):
+                raise InputError("the app needs Gradio: install objectspace with its `app` extra")
+            pipeline = load(arguments)
+            import_module(f"{self.package}.app").studio(pipeline).serve(arguments.port)
+
+        parser = self.command("app", serve, "try a model in the browser; only this machine can connect", model=True)
+        parser.add_argument("--port", type=port_number, help="default: the first free one from 7860")
         return parser
 
     def evaluate_command(self) -> argparse.ArgumentParser:

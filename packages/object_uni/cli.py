@@ -114,6 +114,10 @@ def _build(arguments: Namespace) -> None:
     build(arguments.manifests, arguments.output, settings_from(arguments, BuildSettings))
 
 
+def _add_detector(parser: ArgumentParser) -> None:
+    parser.add_argument("--detector", help="the hub model that proposes boxes when none is given (default: DETR)")
+
+
 def _add_sources(parser: ArgumentParser) -> None:
     sources = parser.add_mutually_exclusive_group(required=True)
     sources.add_argument("source", nargs="?", type=Path, metavar="IMAGE|SCENE.json")
@@ -121,7 +125,7 @@ def _add_sources(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--box", type=_box, action="append", metavar="X1,Y1,X2,Y2", help="in pixels; once for each object"
     )
-    parser.add_argument("--detector", help="the hub model that proposes boxes when none is given (default: DETR)")
+    _add_detector(parser)
     parser.add_argument("--draw", type=Path, metavar="DIR", help="also save each picture with its boxes and axes")
     parser.add_argument("--output", type=Path, help="default: standard output")
 
@@ -145,6 +149,8 @@ def main(argv: list[str] | None = None) -> None:
     rotate.add_argument("--frames", type=int, default=24, help="of a turntable (default: 24)")
     rotate.add_argument("--output", type=Path, required=True, help="an image, or a .gif for a turntable")
     program.add_sampling_flags(rotate)
+
+    _add_detector(program.app_command(_pipeline))
 
     cnocs = program.command("cnocs", _cnocs, "render a scene's CNOCS map")
     cnocs.add_argument("scene", type=Path, metavar="SCENE.json")

@@ -1,4 +1,4 @@
-"""Boxes and axes drawn on pictures."""
+"""Boxes, axes and cuboids drawn on pictures."""
 
 from collections import Counter
 from pathlib import Path
@@ -6,11 +6,14 @@ from pathlib import Path
 import torch
 from PIL import Image, ImageDraw
 
+from object_uni.layout import layouts_of, pixel_intrinsics
 from object_uni.records import SceneRecord
-from shared.geometry import angles_to_matrix
+from shared.geometry import CUBOID_EDGES, angles_to_matrix, cuboid_corners, project_points, render_cnocs
 from shared.records.images import open_image, save_image
 
 _AXIS_COLOURS = ("#ff2020", "#20d020", "#3070ff")  # front, left, up, as in CNOCS
+# Front, left, top, the three opposite them, and the background.
+_FACE_COLOURS = ((205, 70, 70), (80, 165, 90), (80, 120, 205), (105,) * 3, (135,) * 3, (80,) * 3, (38, 44, 56))
 _MIN_CONFIDENCE = 0.3
 
 
@@ -32,6 +35,23 @@ def draw_poses(image: Image.Image, record: SceneRecord) -> Image.Image:
         pen.text(
             (x1 + 2, y1), thing.category, "white", stroke_width=1, stroke_fill="black", font_size=max(10, 7 * line_px)
         )
+    return drawn
+
+
+def draw_cuboids(scene: SceneRecord, chosen: int | None = None) -> Image.Image:
+    """A framed scene's cuboids, with the front, left and top faces in the axes' colours. The `chosen` one stands out."""
+    (layout,), (width, height), intrinsics = layouts_of([scene]), scene.size_px, pixel_intrinsics(scene)
+    cuboids = layout.location, layout.size, layout.angles_deg
+    cnocs, index = render_cnocs(*cuboids, intrinsics, height, width)
+    face = torch.cat([cnocs, -cnocs]).max(0).indices.masked_fill(index < 0, len(_FACE_COLOURS) - 1)
+    drawn = Image.fromarray(torch.tensor(_FACE_COLOURS, dtype=torch.uint8)[face].numpy())
+    pen, corners = ImageDraw.Draw(drawn), project_points(cuboid_corners(*cuboids), intrinsics)
+    for row, (thing, points) in enumerate(zip(scene.objects, corners, strict=True)):
+        colour = "#ffb020" if row == chosen else "white"
+        for ends in CUBOID_EDGES:
+            pen.line(points[list(ends)].flatten().tolist(), colour, 2 if row == chosen else 1)
+        label = f"{row + 1}. {thing.category}"
+        pen.text(points.mean(0).tolist(), label, colour, anchor="mm", stroke_width=2, stroke_fill="black", font_size=18)
     return drawn
 
 

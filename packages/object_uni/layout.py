@@ -3,13 +3,14 @@
 The networks see every picture centred on a square canvas of side 1, so layouts use that canvas's coordinates.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
 
-from object_uni.records import Box, Intrinsics, SceneRecord, box_text
+from object_uni.records import Box, Intrinsics, Orientation, SceneObject, SceneRecord, box_text
 from shared.errors import InputError
 from shared.geometry import fit_cuboid, project_cuboid, render_cnocs
 from shared.records.files import map_reporting_all_faults
@@ -53,6 +54,14 @@ def _implied_size(record: SceneRecord) -> tuple[int, int]:
     if record.intrinsics is not None:
         return max(round(2 * record.intrinsics.cx), 1), max(round(2 * record.intrinsics.cy), 1)
     return DEFAULT_SIDE_PX, DEFAULT_SIDE_PX
+
+
+def placed_object(category: str, centre: tuple[float, float], span: float, orientation: Orientation) -> SceneObject:
+    """A cuboid of typical size. Its centre and its diagonal's length are in shares of a square picture's side."""
+    size = typical_size_m(category)
+    depth = DEFAULT_FOCAL_SIDES * math.hypot(*size) / span
+    x, y = (round((share - 0.5) * depth / DEFAULT_FOCAL_SIDES, 4) for share in centre)
+    return SceneObject(category=category, orientation=orientation, location=(x, y, round(depth, 4)), size=size)
 
 
 def require_orientations(record: SceneRecord) -> SceneRecord:

@@ -2,10 +2,20 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from shared.errors import InputError
 from shared.judge_names import DETECTOR, INCEPTION, VLM
 from shared.program import Program, count, model_or_none, seed_number, settings_from, share
+
+if TYPE_CHECKING:
+    from panoctrl.pipeline import PanoCtrlPipeline
+
+
+def _pipeline(arguments: Namespace) -> "PanoCtrlPipeline":
+    from panoctrl.pipeline import PanoCtrlPipeline
+
+    return PanoCtrlPipeline.from_pretrained(arguments.model, arguments.device)
 
 
 def _prompts(arguments: Namespace) -> list[str]:
@@ -19,16 +29,13 @@ def _prompts(arguments: Namespace) -> list[str]:
 
 
 def _parse(arguments: Namespace) -> None:
-    from panoctrl.pipeline import PanoCtrlPipeline
     from shared.records.files import write_records
 
     prompts = _prompts(arguments)
-    pipeline = PanoCtrlPipeline.from_pretrained(arguments.model, arguments.device)
-    write_records(pipeline.parse(prompts, arguments.seed), arguments.output)
+    write_records(_pipeline(arguments).parse(prompts, arguments.seed), arguments.output)
 
 
 def _generate(arguments: Namespace) -> None:
-    from panoctrl.pipeline import PanoCtrlPipeline
     from panoctrl.records import PanoRecord
     from shared.records.files import read_records
     from shared.records.images import output_paths, save_images
@@ -36,11 +43,8 @@ def _generate(arguments: Namespace) -> None:
     conditions: list[str] | list[PanoRecord]
     conditions = read_records(arguments.layout, PanoRecord) if arguments.layout else _prompts(arguments)
     paths = output_paths(arguments.output, len(conditions), ".jpg")
-    pipeline = PanoCtrlPipeline.from_pretrained(arguments.model, arguments.device)
-    save_images(
-        pipeline.generate_lazily(conditions, arguments.seed, arguments.height, arguments.steps, arguments.guidance),
-        paths,
-    )
+    sampling = arguments.seed, arguments.height, arguments.steps, arguments.guidance
+    save_images(_pipeline(arguments).generate_lazily(conditions, *sampling), paths)
 
 
 def _import(arguments: Namespace) -> None:
@@ -90,6 +94,7 @@ def main(argv: list[str] | None = None) -> None:
     generate.add_argument("--height", type=int, help="in pixels; the width is twice that (default: as trained)")
     program.add_sampling_flags(generate)
 
+    program.app_command(_pipeline)
     program.import_command(_import, ["360indoor", "coco", "folder", "matterport", "pandora"])
 
     annotate = program.command("annotate", _annotate, "find the objects in panoramas and caption them", device=True)

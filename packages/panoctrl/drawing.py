@@ -1,30 +1,49 @@
 """Layouts drawn on panoramas."""
 
+from functools import cache
 from itertools import pairwise
 
 import torch
 from PIL import Image, ImageDraw
 
 from panoctrl.records import PanoObject, bfov_tensor
-from shared.geometry import bfov_outline, lonlat_to_pixel, ray_to_lonlat
+from shared.geometry import SECTORS, bfov_outline, erp_rays, lonlat_to_pixel, ray_to_lonlat, sector_index
 
 
-def draw_layout(panorama: Image.Image, objects: list[PanoObject]) -> Image.Image:
-    """A copy with each object's BFoV outlined and named."""
+@cache
+def sector_map(height: int) -> Image.Image:
+    """An empty panorama with the sectors shaded and named."""
+    sector = sector_index(ray_to_lonlat(erp_rays(height, 2 * height)))
+    shade = torch.where(sector < 8, sector % 2 * 14, -14)[..., None] + torch.tensor([52, 64, 84])
+    image = Image.fromarray(shade.byte().numpy())
+    pen, style = ImageDraw.Draw(image), {"fill": "#b8c4d8", "font_size": max(10, height // 32)}
+    pen.line((0, height // 2, 2 * height, height // 2), "#66748c")
+    for step in range(-4, 5):
+        anchor = {-4: "lm", 4: "rm"}.get(step, "mm")
+        pen.text(((step + 4) * height / 4, 0.36 * height), SECTORS[step % 8], anchor=anchor, **style)
+    for name, y in zip(SECTORS[8:], (0.09, 0.91), strict=True):
+        pen.text((height, y * height), name, anchor="mm", **style)
+    return image
+
+
+def draw_layout(panorama: Image.Image, objects: list[PanoObject], chosen: int | None = None) -> Image.Image:
+    """A copy with each object's BFoV outlined and named. The `chosen` one stands out."""
     drawn = panorama.copy()
     pen = ImageDraw.Draw(drawn)
     width, height = drawn.size
-    bfovs = bfov_tensor(objects)
+    bfovs, font_px = bfov_tensor(objects), max(10, height // 32)
     outlines = lonlat_to_pixel(ray_to_lonlat(bfov_outline(bfovs)), height, width)
-    for thing, outline, (x, y) in zip(
-        objects, outlines, lonlat_to_pixel(bfovs[:, :2], height, width).tolist(), strict=True
-    ):
-        for start, end in pairwise(torch.cat([outline, outline[:1]]).tolist()):
-            if abs(start[0] - end[0]) < width / 2:  # a longer step crosses the seam
-                pen.line([*start, *end], fill="white", width=max(1, height // 256))
-        label = thing.phrase or thing.category
-        half_length = pen.textlength(label) / 2
+    centres = lonlat_to_pixel(bfovs[:, :2], height, width).tolist()
+    for row, (thing, outline, (x, y)) in enumerate(zip(objects, outlines, centres, strict=True)):
+        colour = "#ffb020" if row == chosen else "white"
+        for (x1, y1), (x2, y2) in pairwise(torch.cat([outline, outline[:1]]).tolist()):
+            # A step across the seam is drawn once at each edge.
+            jump = width * round((x2 - x1) / width)
+            for shift in {0, jump}:
+                pen.line((x1 + shift, y1, x2 - jump + shift, y2), colour, max(1, height // 256))
+        label = " ".join((thing.phrase or thing.category).split())
+        half_length = pen.textlength(label, font_size=font_px) / 2
         x = min(max(x, half_length), width - half_length)
-        y = min(max(y - thing.bfov.height * height / 360 - 7, 7), height - 7)
-        pen.text((x, y), label, fill="white", anchor="mm", stroke_width=1, stroke_fill="black")
+        y = min(max(y - thing.bfov.height * height / 360 - 0.7 * font_px, font_px), height - font_px)
+        pen.text((x, y), label, colour, anchor="mm", stroke_width=1, stroke_fill="black", font_size=font_px)
     return drawn

@@ -13,6 +13,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from shared.errors import InputError
+from shared.networks.model_card import model_card
 from shared.records.files import expecting, read_json, replacing, write_text
 
 FORMAT_VERSION = 1
@@ -50,6 +51,7 @@ class ModelFolder:
             save_file({name: tensor.contiguous() for name, tensor in weights.items()}, scratch)
         description = {"format_version": FORMAT_VERSION} | {field: getattr(self, field) for field in _FIELDS}
         write_text(self.path / "config.json", json.dumps(description, indent=2))
+        write_text(self.path / "README.md", model_card(self.kind, self.trained_stages, self.backbones, self.vocabulary))
 
     @property
     def backbones(self) -> list[str]:

@@ -1,0 +1,1 @@
+"""What the two Gradio apps have in common."""

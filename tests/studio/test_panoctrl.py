@@ -1,0 +1,103 @@
+"""`panoctrl app` and the report, in a browser."""
+
+import json
+
+import numpy as np
+import pytest
+from browsing import MARKUP, click_at, dial, download, download_image, press, redrawing
+from PIL import Image
+from playwright.sync_api import expect
+
+from panoctrl import PanoCtrlPipeline
+from panoctrl.app import studio
+from panoctrl.records import PanoRecord
+from shared.report.page import Example, Findings, write_page
+
+
+@pytest.fixture
+def pipeline(panoctrl_run, monkeypatch):
+    """Four steps of training give no usable parser, so each phrase between commas is put on the left."""
+    pipeline = PanoCtrlPipeline.from_pretrained(panoctrl_run / "model", "cpu")
+
+    def parse_and_count(prompts, seed=None):
+        bfov = {"lon": -90, "lat": -15, "width": 60, "height": 35}
+        for prompt in prompts:
+            objects = [{"category": "sofa", "phrase": part.strip(), "bfov": bfov} for part in prompt.split(",")]
+            yield PanoRecord(caption=prompt, objects=objects), len(objects)
+
+    monkeypatch.setattr(pipeline, "parse_and_count", parse_and_count)
+    return pipeline
+
+
+def test_parse_edit_generate_look_around_and_download(pipeline, visit, tab):
+    with redrawing(tab, "layout"):
+        visit(studio(pipeline))
+    tab.get_by_label("Prompt").fill(f"a sofa, a bed, {MARKUP}")
+    with redrawing(tab, "layout"):
+        press(tab, "Lay out")
+    expect(tab.get_by_text(f"3. {MARKUP}")).to_be_visible()
+    with redrawing(tab, "layout"):
+        click_at(tab, "layout", 0.75, 0.5)
+    with redrawing(tab, "layout"):
+        tab.get_by_label("2. a bed").check()
+    with redrawing(tab, "layout"):
+        press(tab, "Remove the chosen object")
+    dial(tab, "Width").fill("100")
+    with redrawing(tab, "panorama"):
+        press(tab, "Generate")
+
+    layout = json.loads(download(tab, "layout.json"))
+    assert [thing["phrase"] for thing in layout["objects"]] == ["a sofa", MARKUP]
+    moved, untouched = (list(thing["bfov"].values()) for thing in layout["objects"])
+    assert (moved, untouched) == (pytest.approx([90, 0, 100, 35], abs=1), [-90, -15, 60, 35])
+    jpeg = download_image(tab, "panorama.jpg")
+    assert b"equirectangular" in jpeg.info["xmp"]
+    assert abs(np.array(jpeg, int) - np.array(pipeline.generate(PanoRecord(**layout))[0])).mean() < 4
+
+    for name in ("layout-sphere", "panorama-sphere"):
+        tab.wait_for_function(f"document.getElementById('{name}').viewer?.isLoaded()")
+    box = tab.locator("#panorama-sphere").bounding_box()
+    tab.mouse.move(box["x"] + 300, box["y"] + 100)
+    tab.mouse.down()
+    tab.mouse.move(box["x"] + 100, box["y"] + 100, steps=4)
+    tab.mouse.up()
+    assert abs(tab.evaluate("document.getElementById('panorama-sphere').viewer.getYaw()")) > 10
+
+
+def test_a_new_prompt_is_laid_out_first_and_the_flat_picture_needs_no_viewer(pipeline, visit, tab):
+    tab.route("**/pannellum.js", lambda route: route.abort())
+    with redrawing(tab, "layout"):
+        visit(studio(pipeline))
+    tab.get_by_label("Prompt").fill("a lamp")
+    with redrawing(tab, "panorama"):
+        press(tab, "Generate")
+    assert [thing["phrase"] for thing in json.loads(download(tab, "layout.json"))["objects"]] == ["a lamp"]
+    expect(tab.locator("#panorama-sphere")).to_contain_text("could not be downloaded")
+    tab.get_by_label("Prompt").fill("a, " * 9 + "b")
+    press(tab, "Generate")
+    expect(tab.get_by_text("this model places at most 8")).to_be_visible()
+
+
+def test_the_environment_cannot_open_the_app_to_others(pipeline, monkeypatch):
+    for name, value in {"SHARE": "True", "SERVER_NAME": "0.0.0.0", "ANALYTICS_ENABLED": "True"}.items():
+        monkeypatch.setenv(f"GRADIO_{name}", value)
+    page, settings = studio(pipeline), {}
+    monkeypatch.setattr(page, "launch", lambda **given: (settings.update(given), "", ""))
+    page.serve(wait=False)
+    assert (settings["server_name"], settings["share"], page.analytics_enabled) == ("127.0.0.1", False, False)
+
+
+@pytest.mark.parametrize("run", ["panoctrl_run", "object_uni_run"])
+def test_a_report_opens_from_disk_with_every_picture(run, request, tab):
+    tab.goto((request.getfixturevalue(run) / "report.html").as_uri())
+    widths = tab.evaluate("[...document.images].map(image => image.naturalWidth)")
+    assert len(widths) > 10
+    assert min(widths) > 0
+    expect(tab.get_by_text("val/loss").first).to_be_visible()
+
+
+def test_text_in_a_report_stays_text(tab, tmp_path):
+    example = Example(MARKUP, {MARKUP: Image.new("RGB", (8, 8))})
+    write_page(tmp_path / "report.html", MARKUP, [MARKUP], Findings({MARKUP: {MARKUP: 1}}, {MARKUP: [example]}))
+    tab.goto((tmp_path / "report.html").as_uri())
+    expect(tab.locator("body").get_by_text(MARKUP)).to_have_count(7)
