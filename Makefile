@@ -5,9 +5,10 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
 .DEFAULT_GOAL := help
-.PHONY: help install train-objectuni train-panoctrl test lint
+.PHONY: help install train-objectuni train-panoctrl ablate ablate-objectuni ablate-panoctrl
+.PHONY: test browser lint check-wheel bench bench-gpu
 
-train = $(BIN)/$(1) train --recipe $(RECIPE) $(if $(DATA),--data $(DATA)) $(if $(RUN),--run "$(RUN)") $(ARGS)
+training = $(BIN)/$(1) $(2) --recipe $(RECIPE) $(if $(DATA),--data $(DATA)) $(if $(RUN),--run "$(RUN)") $(ARGS)
 
 help: ## List the targets and their settings
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-17s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -22,13 +23,38 @@ $(INSTALLED): pyproject.toml constraints.txt
 	touch $@
 
 train-objectuni: $(INSTALLED) ## Train every stage of Object-Uni, then write its report
-	$(call train,object-uni)
+	$(call training,object-uni,train)
 
 train-panoctrl: $(INSTALLED) ## Train every stage of PanoCtrl, then write its report
-	$(call train,panoctrl)
+	$(call training,panoctrl,train)
+
+ablate: ablate-panoctrl ablate-objectuni ## Train and score every ablation table of both models
+
+ablate-objectuni: $(INSTALLED) ## Only Object-Uni's; ARGS="--tables anchor --steps 700" narrows it
+	$(call training,object-uni,ablate)
+
+ablate-panoctrl: $(INSTALLED) ## Only PanoCtrl's; ARGS="--tables table2 table3" narrows it
+	$(call training,panoctrl,ablate)
 
 test: $(INSTALLED) ## Run the tests on CPU
 	$(BIN)/pytest $(ARGS)
+
+browser: $(INSTALLED) ## Fetch Chromium and Pannellum, without which `make test` skips the browser tests (needs npm)
+	command -v chromium || $(BIN)/playwright install chromium
+	npm pack --silent --pack-destination $(VENV) pannellum@2.5.7
+
+check-wheel: ## Build the wheel, and train and generate with it in a clean environment
+	PYTHON=$(PYTHON) .ci/check-wheel $(ARGS)
+
+$(INSTALLED)-bench: $(INSTALLED)
+	$(BIN)/pip install --constraint constraints.txt --editable '.[bench]'
+	touch $@
+
+bench: $(INSTALLED)-bench ## Time us beside each baseline on CPU; ARGS names parts
+	$(BIN)/python -m benchmarks $(ARGS)
+
+bench-gpu: $(INSTALLED) ## The same at the papers' full size on one 80 GB GPU, with random weights
+	$(BIN)/python -m benchmarks --gpu $(ARGS)
 
 lint: $(INSTALLED) ## Run ruff, mypy and the import rules
 	$(BIN)/ruff check .

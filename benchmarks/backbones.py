@@ -169,7 +169,7 @@ def random_backbones(scale: Scale, place: AbstractContextManager) -> Iterator[No
 def paper_stage(
     package: str, recipe: str, stage: str, folder: Path, *flags: str, training: bool = True
 ) -> tuple[Any, list[Any]]:
-    """A stage's LightningModule, ready for a step if `training`, and its first batches. Its pictures are the world's, enlarged."""
+    """A stage's LightningModule, ready for a step if `training`, and its first batches of the world, enlarged."""
     project, config = import_module(f"{package}.project").PROJECT, stage_configs(package, recipe)[stage]
     config["trainer"] |= {"default_root_dir": str(folder), "max_steps": 2, "precision": "bf16-mixed"}
     config["data"] |= {"world": {"folder": str(folder / package), "train": 16, "val": 1, "test": 1}, "num_workers": 0}

@@ -75,7 +75,7 @@ def fake_backbones() -> Iterator[None]:
     # Truncated normals are drawn until their values fit, and fake tensors have none.
     with (
         random_backbones(FULL_SIZE, FakeTensorMode(allow_non_fake_inputs=True)),
-        patch.object(PreTrainedModel, "init_weights"),
+        patch.object(PreTrainedModel, "init_weights", PreTrainedModel.tie_weights),
     ):
         yield
 

@@ -33,8 +33,12 @@ def _views(task: str, panorama: torch.Tensor, size: int, directions: Directions)
         others["pytorch360convert"] = lambda: [
             pytorch360convert.e2p(panorama, 90.0, x, y, (size, size)) for x, y in directions()
         ]
-    ours = {"ours": lambda: perspective_views(panorama, *zip(*directions(), strict=True), 90.0, size)}
-    return compare(task, ours, others, 9, 2)  # type: ignore[arg-type]
+
+    def ours() -> torch.Tensor:
+        lon, lat = zip(*directions(), strict=True)
+        return perspective_views(panorama, lon, lat, 90.0, size)
+
+    return compare(task, {"ours": ours}, others, 9, 2)
 
 
 def _cube(task: str, panorama: torch.Tensor, size: int) -> list[Line]:

@@ -22,7 +22,7 @@ def draw_poses(image: Image.Image, record: SceneRecord) -> Image.Image:
     drawn = image.copy()
     pen = ImageDraw.Draw(drawn)
     scale, line_px = image.width / record.size_px[0], max(1, round(max(image.size) / 400))
-    for thing in record.objects:
+    for number, thing in enumerate(record.objects, 1):
         x1, y1, x2, y2 = (edge * scale for edge in thing.box or ())
         pen.rectangle((x1, y1, x2, y2), outline="white", width=line_px)
         if thing.orientation:
@@ -32,14 +32,13 @@ def draw_poses(image: Image.Image, record: SceneRecord) -> Image.Image:
             for (right, down, _), colour in sorted(shown, key=lambda axis: -axis[0][2]):
                 for fill, width in (("black", 2 * line_px + 2), (colour, 2 * line_px)):
                     pen.line((x, y, x + length * right, y + length * down), fill, width)
-        pen.text(
-            (x1 + 2, y1), thing.category, "white", stroke_width=1, stroke_fill="black", font_size=max(10, 7 * line_px)
-        )
+        label, font_px = f"{number}. {thing.category}", max(10, max(image.size) // 32)
+        pen.text((x1 + 3, y1), label, "white", stroke_width=1, stroke_fill="black", font_size=font_px)
     return drawn
 
 
 def draw_cuboids(scene: SceneRecord, chosen: int | None = None) -> Image.Image:
-    """A framed scene's cuboids, with the front, left and top faces in the axes' colours. The `chosen` one stands out."""
+    """A framed scene's cuboids, with front, left and top in the axes' colours. The `chosen` one stands out."""
     (layout,), (width, height), intrinsics = layouts_of([scene]), scene.size_px, pixel_intrinsics(scene)
     cuboids = layout.location, layout.size, layout.angles_deg
     cnocs, index = render_cnocs(*cuboids, intrinsics, height, width)

@@ -1,6 +1,6 @@
 """Layouts drawn on panoramas."""
 
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
 import torch
@@ -16,13 +16,14 @@ def sector_map(height: int) -> Image.Image:
     sector = sector_index(ray_to_lonlat(erp_rays(height, 2 * height)))
     shade = torch.where(sector < 8, sector % 2 * 14, -14)[..., None] + torch.tensor([52, 64, 84])
     image = Image.fromarray(shade.byte().numpy())
-    pen, style = ImageDraw.Draw(image), {"fill": "#b8c4d8", "font_size": max(10, height // 32)}
+    pen = ImageDraw.Draw(image)
+    write = partial(pen.text, fill="#b8c4d8", font_size=max(10, height // 26))
     pen.line((0, height // 2, 2 * height, height // 2), "#66748c")
     for step in range(-4, 5):
         anchor = {-4: "lm", 4: "rm"}.get(step, "mm")
-        pen.text(((step + 4) * height / 4, 0.36 * height), SECTORS[step % 8], anchor=anchor, **style)
+        write(((step + 4) * height / 4, 0.22 * height), SECTORS[step % 8], anchor=anchor)
     for name, y in zip(SECTORS[8:], (0.09, 0.91), strict=True):
-        pen.text((height, y * height), name, anchor="mm", **style)
+        write((height, y * height), name, anchor="mm")
     return image
 
 
@@ -31,7 +32,7 @@ def draw_layout(panorama: Image.Image, objects: list[PanoObject], chosen: int | 
     drawn = panorama.copy()
     pen = ImageDraw.Draw(drawn)
     width, height = drawn.size
-    bfovs, font_px = bfov_tensor(objects), max(10, height // 32)
+    bfovs, font_px = bfov_tensor(objects), max(10, height // 24)
     outlines = lonlat_to_pixel(ray_to_lonlat(bfov_outline(bfovs)), height, width)
     centres = lonlat_to_pixel(bfovs[:, :2], height, width).tolist()
     for row, (thing, outline, (x, y)) in enumerate(zip(objects, outlines, centres, strict=True)):

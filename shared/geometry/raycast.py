@@ -19,7 +19,7 @@ class Hits(NamedTuple):
 
 
 def _unit_frames(centre: Tensor, size: Tensor, matrix: Tensor) -> tuple[Tensor, Tensor]:
-    """The origin (..., 3, 1) in the frame of each box scaled to [-1, 1], and the map (..., 3, 3) of directions to it."""
+    """The origin (..., 3, 1) in each box's frame, scaled to [-1, 1], and the map (..., 3, 3) of directions to it."""
     to_unit_cube = matrix.mT * (2 / size.clamp_min(1e-9))[..., None]
     return -(to_unit_cube @ centre[..., None]), to_unit_cube
 

@@ -17,6 +17,7 @@ from torch import nn
 from shared.errors import InputError
 from shared.networks.compact import make_compact
 from shared.networks.model_folder import looks_like_hub_id
+from shared.records.files import expecting
 
 
 @dataclass
@@ -100,7 +101,8 @@ def build_diffusers_model(
     """`implied` holds the constructor arguments that follow from the parts around a model from scratch."""
     if backbone.pretrained:
         return load_pretrained(model_class, backbone, frozen=False, prepare=prepare)
-    return model_class(**backbone.config, **implied)
+    with expecting("a backbone's config", f"one for {model_class.__name__}"):
+        return model_class(**backbone.config, **implied)
 
 
 def to_float32(weights: Iterable[nn.Parameter]) -> None:

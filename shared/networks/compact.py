@@ -16,7 +16,7 @@ class _Product(torch.autograd.Function):
         return F.linear(inputs, layer.fetch(inputs))
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
         return gradient @ context.layer.fetch(gradient), None
 
 

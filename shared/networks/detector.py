@@ -64,7 +64,7 @@ class PromptedDetector:
         centres, sizes = centred_boxes.chunk(2, 1)
         boxes = torch.cat([centres - sizes / 2, centres + sizes / 2], 1)
         kept = (scores > self.threshold).nonzero()[:, 0].tolist()
-        return [(categories[labels[row]], boxes[row].tolist(), scores[row].item()) for row in kept]
+        return [(categories[int(labels[row])], boxes[row].tolist(), scores[row].item()) for row in kept]
 
 
 class HubDetector(PromptedDetector):

@@ -41,10 +41,10 @@ def model_card(kind: str, stages: list[str], backbones: list[str], vocabulary: d
 
 {listed}
 
-`model.safetensors` holds only the trained weights, and `config.json` the architecture. The backbones are loaded by name.
+`model.safetensors` holds only the trained weights, and `config.json` the architecture. Backbones are loaded by name.
 
 ## Limits and licence
 
 It knows only what its training data showed, and a score on one dataset does not carry over to another. The run's
-`metrics.json` names that data and holds the scores. The licences of the data and of the backbones apply to these weights.
+`metrics.json` names that data and holds the scores. The data's and the backbones' licences apply to these weights.
 """

@@ -64,7 +64,7 @@ class StagedNetwork(nn.Module):
     def compile_blocks(self) -> None:
         """Blocks of one class share their compiled code. Hooks, such as FSDP's, stay outside it."""
         for block in self.diffusion_blocks():
-            block.forward = torch.compile(block.forward, fullgraph=True)  # type: ignore[method-assign]
+            block.forward = torch.compile(block.forward, fullgraph=True)
 
     def keep_frozen_matrices_in_bf16(self) -> None:
         """Under bf16 autocast this changes no result, and saves converting them at every step."""

@@ -80,7 +80,7 @@ class Editor:
         return {
             self.items: items,
             self.key: item.key if item else 0,
-            self.choice: gr.Radio(names, value=item and item.key),
+            self.choice: gr.Radio(names, value=item.key if item else None),
             self.preview: self.draw(Arrangement(items, chosen)),
             **dict(zip(self.sliders, item.values if item else (), strict=False)),
         }

@@ -3,6 +3,7 @@
 import html
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ _CSS = ".picture img { width: 100%; object-fit: contain } .picture .image-frame 
 
 class Page(gr.Blocks):
     def __init__(self, title: str, head: str = "") -> None:
-        super().__init__(title=title, analytics_enabled=False)
+        super().__init__(title=title, analytics_enabled=False, fill_width=True)
         self._head = head
         self._downloads = tempfile.TemporaryDirectory(prefix="objectspace-")
 
@@ -58,6 +59,7 @@ class Page(gr.Blocks):
 
     def serve(self, port: int | None = None, wait: bool = True) -> str:
         """Returns its address. Every setting that could open it to others is fixed, whatever the environment says."""
+        warnings.filterwarnings("ignore", module="gradio.queueing")  # about its own use of pandas, at every click
         _, address, _ = self.launch(
             server_name="127.0.0.1",
             server_port=port,
@@ -79,11 +81,10 @@ class Page(gr.Blocks):
         return address
 
 
-def picture(label: str, name: str) -> gr.Image:
-    """An output that fills its column, with `name` as its element's id."""
-    return gr.Image(
-        label=label, elem_id=name, elem_classes="picture", interactive=False, format="png", buttons=["fullscreen"]
-    )
+def picture(heading: str, name: str) -> gr.Image:
+    """An output that fills its column, with `name` as its id. Nothing covers it, so all of it takes clicks."""
+    gr.Markdown(heading)
+    return gr.Image(show_label=False, elem_id=name, elem_classes="picture", interactive=False, format="png", buttons=[])
 
 
 def at_shown_size(image: Image.Image) -> Image.Image:
@@ -91,5 +92,9 @@ def at_shown_size(image: Image.Image) -> Image.Image:
     return image.resize((max(round(image.width * scale), 1), max(round(image.height * scale), 1)), reducing_gap=3)
 
 
+def downloads() -> gr.File:
+    return gr.File(label="Download", interactive=False, file_count="multiple")
+
+
 def seed_box() -> gr.Number:
-    return gr.Number(0, label="Seed", info="Another seed gives another picture", precision=0, minimum=0, maximum=2**32)
+    return gr.Number(0, label="Seed, for another picture", precision=0, minimum=0, maximum=2**32)

@@ -12,10 +12,8 @@ from shared.errors import InputError
 from shared.evaluation.tables import Evaluation, markdown_table
 from shared.records.files import faults_at, write_text
 from shared.records.schema import Strict
-from shared.training.recipe import CONFIGS, load_yaml, stage_configs
+from shared.training.recipe import CONFIGS, Amendment, load_yaml, stage_configs
 from shared.training.run import JUDGE_STAGE, Project, Trained, clear_cache, say, train_stages
-
-Amendment = dict[str, dict[str, Any] | None]
 
 
 class Row(Strict):
@@ -44,7 +42,7 @@ def read_ablations(package: str, names: list[str]) -> dict[str, Ablation]:
 
 
 def row_configs(package: str, recipe: str, ablation: Ablation, row: Row, steps: int | None) -> dict[str, Any]:
-    length = {ablation.stage: {"trainer": {"max_steps": steps}}} if steps else {}
+    length: Amendment = {ablation.stage: {"trainer": {"max_steps": steps}}} if steps else {}
     configs = stage_configs(package, recipe, ablation.stages, row.stages, length)
     stages = {path.stem for path in (CONFIGS / package / "stages").glob("*.yaml")}
     if unknown := ({*ablation.stages, *row.stages} - stages) | ({ablation.stage} - set(configs)):

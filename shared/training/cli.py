@@ -3,13 +3,16 @@
 import logging
 import sys
 import warnings
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
-from jsonargparse import ArgumentParser, set_parsing_settings
+from jsonargparse import ArgumentError, ArgumentParser, set_parsing_settings
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 from lightning.pytorch.strategies import ModelParallelStrategy
+from omegaconf.errors import OmegaConfBaseException
 
+from shared.errors import InputError
 from shared.records.files import write_records
 from shared.training.data import StageData
 from shared.training.hardware import fastest_precision
@@ -29,6 +32,15 @@ _NEEDLESS_WARNINGS = (
     r"You have overridden `transfer_batch_to_device`",
     r"Mismatch dtype between input and weight",
 )
+
+
+@contextmanager
+def _in_one_line() -> Iterator[None]:
+    """jsonargparse would print pages of usage before the cause."""
+    try:
+        yield
+    except (ArgumentError, OmegaConfBaseException) as error:
+        raise InputError(f"{' '.join(str(error).split())} (see fit --help)") from error
 
 
 class StageCLI(LightningCLI):
@@ -55,6 +67,13 @@ class StageCLI(LightningCLI):
                 auto_configure_optimizers=False,
             )
         write_records(self._predictions)
+
+    def init_parser(self, **settings: Any) -> LightningArgumentParser:
+        return super().init_parser(**settings, allow_abbrev=False, exit_on_error=False)
+
+    def parse_arguments(self, parser: LightningArgumentParser, args: Any) -> None:
+        with _in_one_line():
+            super().parse_arguments(parser, args)
 
     def add_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
         parser.link_arguments("model.stage", "data.stage")

@@ -8,11 +8,15 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from shared.errors import InputError
-from shared.records.files import read_text
+from shared.records.files import expecting, faults_at, read_text
+from shared.records.schema import Strict
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the configs inside the package; a checkout has them beside it.
 CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+
+# Changes to each stage's settings. None leaves the stage out.
+Amendment = dict[str, dict[str, Any] | None]
 
 
 def load_yaml(path: Path) -> DictConfig:
@@ -25,24 +29,33 @@ def load_yaml(path: Path) -> DictConfig:
     return settings
 
 
-def _load_recipe(package: str, recipe: str) -> DictConfig:
-    folder = CONFIGS / package / "recipes"
-    path = Path(recipe) if recipe.endswith((".yaml", ".yml")) else folder / f"{recipe}.yaml"
+class _Recipe(Strict):
+    extends: str | None = None  # a recipe's name, or a path from this file's folder
+    all_stages: dict[str, Any] = {}  # noqa: RUF012
+    stages: Amendment = {}  # noqa: RUF012
+
+
+def _load_recipe(package: str, recipe: str, extended_by: tuple[Path, ...] = ()) -> DictConfig:
+    folder, here = CONFIGS / package / "recipes", extended_by[-1].parent if extended_by else Path()
+    path = here / recipe if recipe.lower().endswith((".yaml", ".yml")) else folder / f"{recipe}.yaml"
     if not path.is_file():
         names = ", ".join(sorted(known.stem for known in folder.glob("*.yaml")))
         raise InputError(f"no recipe {recipe}: choose one of {names}, or give a YAML file")
+    if any(map(path.samefile, extended_by)):
+        raise InputError(f"{path} extends itself")
     settings = load_yaml(path)
-    if unknown := set(settings) - {"extends", "all_stages", "stages"}:
-        raise InputError(f"{path}: unknown key {unknown.pop()!s}; a recipe has extends, all_stages and stages")
-    parent = settings.pop("extends", None)
-    return cast(DictConfig, OmegaConf.merge(_load_recipe(package, parent), settings)) if parent else settings
+    with faults_at(path):
+        parent = _Recipe.model_validate(OmegaConf.to_container(settings)).extends
+    return _merged(path, _load_recipe(package, parent, (*extended_by, path)), settings) if parent else settings
 
 
-def stage_configs(package: str, recipe: str, *amendments: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    """In order of training. Later layers win: base, package, stage, the recipe's `all_stages`, its own stage.
+def _merged(origin: str | Path, *layers: Any) -> DictConfig:
+    with expecting(origin, "a recipe"):
+        return cast(DictConfig, OmegaConf.merge(*layers))
 
-    An amendment maps stages to further changes, or to None to leave them out.
-    """
+
+def stage_configs(package: str, recipe: str, *amendments: Amendment) -> dict[str, dict[str, Any]]:
+    """In order of training. Later layers win: base, package, stage, the recipe's `all_stages`, its own stage."""
     settings = _load_recipe(package, recipe)
     configs: dict[str, Any] = {}
     for stage, changes in settings.get("stages", {}).items():
@@ -54,5 +67,7 @@ def stage_configs(package: str, recipe: str, *amendments: dict[str, Any]) -> dic
             files = [
                 OmegaConf.load(path) for path in (CONFIGS / "base.yaml", CONFIGS / package / "base.yaml", stage_file)
             ]
-            configs[stage] = OmegaConf.to_container(OmegaConf.merge(*files, settings.get("all_stages", {}), *layers))
+            configs[stage] = OmegaConf.to_container(_merged(recipe, *files, settings.get("all_stages", {}), *layers))
+    if not configs:
+        raise InputError(f"recipe {recipe} has no stage: list some under `stages`, or name a recipe under `extends`")
     return configs

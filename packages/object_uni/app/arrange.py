@@ -15,7 +15,7 @@ from shared.records.categories import UNKNOWN_CATEGORY, canonical_category
 from shared.records.files import write_records
 from shared.records.images import save_image
 from shared.studio.editor import Arrangement, Dial, Editor, Item
-from shared.studio.page import Page, Values, picture, seed_box
+from shared.studio.page import Page, Values, downloads, picture, seed_box
 
 _DIALS = (Dial("Left to right", 0, 100), Dial("Top to bottom", 0, 100), Dial("Size", 10, 120), *ORIENTATION_DIALS)
 _OPENING = {"sofa": (35, 66, 65, -30, 70, 0), "chair": (74, 32, 50, 45, 70, 0)}
@@ -45,16 +45,16 @@ class Arrange:
         opening = {name: values for name, values in _OPENING.items() if name in known} or {known[0]: _ADDED}
         caption = " and ".join(map("a {} {}".format, ("red", "blue"), opening))
         with gr.Row(equal_height=True):
-            self.caption = gr.Textbox(caption, label="Caption", info="Say what each object looks like", scale=5)
+            self.caption = gr.Textbox(caption, label="Caption: what each object looks like", scale=5)
             self.seed = seed_box()
         with gr.Row():
             controls = gr.Column()
             with gr.Column():
-                preview = picture("Poses: click to move the chosen object", "poses")
+                preview = picture("**Poses.** Click to move the chosen object.", "poses")
                 generate = gr.Button("Generate", variant="primary")
             with gr.Column():
-                self.result = picture("Generated", "generated")
-                self.files = gr.File(label="Download", interactive=False, file_count="multiple")
+                self.result = picture("**Generated**", "generated")
+                self.files = downloads()
             with controls:
                 self.category = gr.Dropdown(known, label="Category", allow_custom_value=True)
                 add = gr.Button("Add", size="sm")

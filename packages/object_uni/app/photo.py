@@ -17,7 +17,7 @@ from object_uni.records import Orientation, SceneObject, SceneRecord
 from shared.errors import InputError
 from shared.records.files import write_records
 from shared.records.images import open_image, save_image
-from shared.studio.page import SHOWN_PX, Page, Values, at_shown_size, picture, seed_box
+from shared.studio.page import SHOWN_PX, Page, Values, at_shown_size, downloads, picture, seed_box
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,12 @@ class PhotoDesk:
                 self.seed = seed_box()
                 turn = gr.Button("Turn the chosen object", variant="primary")
             with gr.Column():
-                self.seen = picture("Click two corners to add a box", "seen")
+                self.seen = picture("**As it is.** Click two opposite corners to add a box.", "seen")
                 self.text = gr.Textbox(label="Description", interactive=False, lines=3)
             with gr.Column():
-                self.turned = picture("Turned", "turned")
-                self.files = gr.File(label="Download", interactive=False, file_count="multiple")
-        self.outputs = [self.reading, self.choice, self.seen, self.text, self.files, *self.sliders]
+                self.turned = picture("**Turned**", "turned")
+                self.files = downloads()
+        self.outputs = [self.reading, self.choice, self.seen, self.text, self.turned, self.files, *self.sliders]
 
         chosen = [self.reading, self.choice]
         page.on([self.upload.upload], self._open, [self.upload], self.outputs, model=True)
@@ -77,6 +77,7 @@ class PhotoDesk:
             self.reading: reading,
             self.choice: gr.Radio(labels, value=chosen if labels else None),
             self.text: record.spatial_text or "No object yet. Click two opposite corners of one.",
+            self.turned: None,
             self.files: [str(poses)],
             self.seen: reading.drawn(),
             **(self._dials(record.objects[chosen]) if labels else {}),

@@ -40,7 +40,9 @@ def score(model: Path, data: ObjectUniData, judge_folder: Path | None) -> Evalua
     truths = _held_out(data)
     if data.stage == "understanding":
         return score_orientation(truths, estimates_of(truths, ObjectUniPipeline.from_pretrained(model)), str(model))
-    return evaluate_generation(truths, EvaluateSettings(model=str(model), judge=judge_folder and str(judge_folder)))
+    return evaluate_generation(
+        truths, EvaluateSettings(model=str(model), judge=str(judge_folder) if judge_folder else None)
+    )
 
 
 def examine(model: Path, data: ObjectUniData, judge_folder: Path | None) -> Findings:

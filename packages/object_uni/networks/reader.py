@@ -179,7 +179,7 @@ class Reader(nn.Module):
             answers.append(self._finish_lines(tokens, {Slot.BOX: self._box_tokens(boxes)}, past))
         written = (lines[row] for row, prompt in enumerate(prompts) for lines in answers[: len(prompt.boxes)])
         matches = (re.fullmatch(r" (\d{3}) (0\d\d|1[0-7]\d|180) (\d{3})", line) for line in written)
-        return [match and list(map(float, match.groups())) for match in matches]  # type: ignore[misc]
+        return [match and list(map(float, match.groups())) for match in matches]
 
     def _finish_lines(self, tokens: Tokens, fills: dict[Slot, Tensor], past: Past) -> list[str]:
         language = self.language

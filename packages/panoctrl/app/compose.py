@@ -15,7 +15,7 @@ from shared.geometry import pixel_to_lonlat
 from shared.records.files import write_records
 from shared.records.images import save_image
 from shared.studio.editor import Arrangement, Dial, Editor, Item
-from shared.studio.page import Page, Values, picture, seed_box
+from shared.studio.page import Page, Values, downloads, picture, seed_box
 
 _EXAMPLE = "a red sofa on my left, a green plant ahead and a blue bed behind me"
 _MAP_HEIGHT_PX = 512
@@ -51,21 +51,23 @@ def _direction_at(x: float, y: float) -> tuple[float, float]:
 class Compose:
     def __init__(self, page: Page, pipeline: PanoCtrlPipeline) -> None:
         self.page, self.pipeline = page, pipeline
-        gr.Markdown("# PanoCtrl\nSay what stands around you. Then click the map to move the chosen object.")
+        gr.Markdown("# PanoCtrl")
         with gr.Row(equal_height=True):
             self.prompt = gr.Textbox(_EXAMPLE, label="Prompt", scale=5)
             self.seed = seed_box()
-        with gr.Row():
-            lay_out, generate = gr.Button("Lay out"), gr.Button("Generate", variant="primary")
-        with gr.Row():
             with gr.Column():
-                layout = picture("Layout", "layout")
+                lay_out, generate = gr.Button("Lay out"), gr.Button("Generate", variant="primary")
+        with gr.Row():
+            controls = gr.Column(scale=2)
+            with gr.Column(scale=3):
+                layout = picture("**Layout.** Click to move the chosen object.", "layout")
                 sphere_view(layout, "layout-sphere")
-                self.editor = Editor(page, layout, _DIALS, _draw, _direction_at)
-            with gr.Column():
-                self.flat = picture("Panorama", "panorama")
+            with gr.Column(scale=3):
+                self.flat = picture("**Panorama.** Drag the lower view to look around.", "panorama")
                 sphere_view(self.flat, "panorama-sphere")
-                self.files = gr.File(label="Download", interactive=False, file_count="multiple")
+                self.files = downloads()
+            with controls:
+                self.editor = Editor(page, layout, _DIALS, _draw, _direction_at)
         self.laid_out = gr.State("")  # the prompt that the editor's objects came from
 
         edited = [self.laid_out, *self.editor.outputs]

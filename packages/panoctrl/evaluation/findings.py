@@ -30,7 +30,9 @@ _SEAM_PANORAMAS = 32
 
 def score(model: Path, data: PanoCtrlData, judge_folder: Path | None) -> Evaluation:
     """As `evaluate` does, from the held-out captions."""
-    return evaluate_records(data.held_out, EvaluateSettings(str(model), judge=judge_folder and str(judge_folder)))
+    return evaluate_records(
+        data.held_out, EvaluateSettings(str(model), judge=str(judge_folder) if judge_folder else None)
+    )
 
 
 def examine(model: Path, data: PanoCtrlData, judge_folder: Path | None) -> Findings:

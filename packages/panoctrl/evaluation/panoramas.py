@@ -75,8 +75,8 @@ def score_panoramas(
     first_with = {truth.image: number for number, truth in reversed(list(enumerate(truths))) if truth.image}
     for number, image in tqdm(pictures, "Scoring", len(ranks.share(len(truths))), mininterval=1):
         truth = truths[number]
-        check_full_sphere(*image.size, f"the picture for {truth.origin}")
-        wanted = (judges.inception or judges.faed) and first_with.get(truth.image) == number  # type: ignore[arg-type]
+        check_full_sphere(image.width, image.height, f"the picture for {truth.origin}")
+        wanted = (judges.inception or judges.faed) and first_with.get(truth.image) == number
         values = _quality(truth, image, open_image(truth.image_path()) if wanted else None, judges)
         for name, rows in (values | (_alignment(truth, image, judges) if truth.objects else {})).items():
             card.update(number, judges.name_of(name), rows)

@@ -1,0 +1,96 @@
+"""What a newcomer meets first: mistakes, start-up, and a shared model."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+from huggingface_hub import ModelCard, constants
+
+import object_uni.cli
+import panoctrl.cli
+from panoctrl import PanoCtrlPipeline
+from shared.networks.model_card import model_card
+from shared.training.recipe import stage_configs
+
+
+def complaint(main, arguments, capsys):
+    with pytest.raises(SystemExit) as stop:
+        main(arguments)
+    assert stop.value.code
+    (line,) = (stop.value.code if isinstance(stop.value.code, str) else capsys.readouterr().err).splitlines()
+    return line
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("generate --model nowhere a --output a.jpg", "nowhere is not a model folder"),
+        ("generate --model m a --output a.jpg --sed 1", "unrecognized arguments: --sed 1"),
+        ("app --model m --port 70000", "a port is a whole number"),
+        ("genrate", "invalid choice: 'genrate'"),
+        ("train --trainer.max_step=3", "unrecognized arguments: --trainer.max_step=3"),
+        ("train --trainer.max_steps=many", "trainer.max_steps"),
+        ("train --data nowhere", "nowhere: no such file or folder"),
+        ("fit --model.stage=jont", "Got value: jont"),
+    ],
+)
+def test_a_bad_flag_gives_one_line(arguments, cause, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert cause in complaint(panoctrl.cli.main, arguments.split(), capsys)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "cause"),
+    [
+        ("extends: demo\nall_stages: {trainer: {max_step: 5}}", "max_step"),
+        ("extends: demo\nall_stages: {modle: {loss: 1}}", "modle"),
+        ("extends: demo\nall_stages: {data: {batch_size: '${nothing}'}}", "nothing"),
+        ("extends: demo\nall_stages: {trainer: {callbacks: {a: 1}}}", "is not a recipe"),
+        ("extends: demo\nstage: {}", "stage: unknown field"),
+        ("extends: demo\nstages: [joint]", "stages: Input should be a valid dictionary"),
+        ("extends: mine.yaml", "extends itself"),
+        ("stages: {joint: {", "invalid YAML"),
+        ("", "has no stage"),
+    ],
+)
+def test_a_bad_recipe_gives_one_line(recipe, cause, tmp_path, capsys):
+    (tmp_path / "mine.yaml").write_text(recipe)
+    arguments = ["train", "--recipe", str(tmp_path / "mine.yaml"), "--run", str(tmp_path / "run")]
+    assert cause in complaint(panoctrl.cli.main, arguments, capsys)
+
+
+def test_a_recipe_extends_the_file_beside_it(tmp_path):
+    (tmp_path / "first.yaml").write_text("extends: demo\nstages: {judge: null}")
+    (tmp_path / "second.yaml").write_text("extends: first.yaml\nstages: {parser: null}")
+    assert list(stage_configs("panoctrl", str(tmp_path / "second.yaml"))) == ["autoencoder", "joint"]
+
+
+def test_the_other_models_folder_is_named_as_such(panoctrl_run, capsys):
+    arguments = ["app", "--model", str(panoctrl_run / "model")]
+    assert "of kind panoctrl, not object-uni" in complaint(object_uni.cli.main, arguments, capsys)
+
+
+@pytest.mark.parametrize("package", ["object_uni", "panoctrl"])
+def test_help_loads_no_heavy_library(package):
+    command = [sys.executable, "-X", "importtime", "-m", package, "--help"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert not {"torch", "numpy", "pydantic", "gradio"} & set(imports.split())
+
+
+def test_a_model_loads_by_hub_id(panoctrl_run, tmp_path, monkeypatch):
+    repository, revision = tmp_path / "models--someone--rooms", "0" * 40
+    shutil.copytree(panoctrl_run / "model", repository / "snapshots" / revision)
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text(revision)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    by_id, by_path = (PanoCtrlPipeline.from_pretrained(name) for name in ("someone/rooms", panoctrl_run / "model"))
+    assert by_id.generate("a sofa")[0].tobytes() == by_path.generate("a sofa")[0].tobytes()
+
+
+def test_a_model_card_names_its_stages_and_hub_backbones(panoctrl_run):
+    assert '["autoencoder", "parser", "joint"]' in ModelCard.load(panoctrl_run / "model" / "README.md").text
+    card = ModelCard(model_card("panoctrl", [], ["/a/folder", "google/flan-t5-small"], {"categories": ["a\n<b>"]}))
+    assert card.data.base_model == ["google/flan-t5-small"]
+    assert '    categories: ["a\\n<b>"]' in card.text
