@@ -84,7 +84,7 @@ def test_captioning_goes_on_where_it_was_stopped(tmp_path, monkeypatch):
     asked = []
 
     class Captioner:
-        def __init__(self, name, device):
+        def __init__(self, name, device, must_see):
             pass
 
         def ask(self, question, image):

@@ -90,3 +90,11 @@ def test_a_run_killed_in_a_step_and_again_while_saving_resumes_exactly(reference
         assert result.returncode == -signal.SIGKILL, result.stderr[-4000:]
     MAINS[package](arguments)
     assert_same_weights(tmp_path, expected)
+
+
+@pytest.mark.parametrize("package", MAINS)
+def test_the_paper_recipe_trains_under_fsdp_in_bf16_and_generates_in_one_process(hub, tmp_path, package):
+    flags = ["--strategy", "fsdp", "--trainer.devices=2", "--trainer.precision=bf16-mixed", "--run", tmp_path]
+    result = python("-m", package, "train", *write_recipe(hub, package, "paper"), *overrides(package, 2), *flags)
+    assert result.returncode == 0, result.stderr[-4000:]
+    assert 'alt="generated"' in (tmp_path / "report.html").read_text()

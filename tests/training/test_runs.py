@@ -4,7 +4,8 @@ import json
 import shutil
 
 import pytest
-from recipes import STEPS, overrides, write_recipe
+from recipes import STEPS, build_stage, overrides, write_recipe
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import object_uni.cli
 import panoctrl.cli
@@ -85,7 +86,7 @@ def test_stages_that_the_data_cannot_feed_are_skipped(hub, object_uni_run, tmp_p
 def test_a_recipe_for_own_data_asks_for_it(tmp_path):
     with pytest.raises(SystemExit, match="name them with DATA"):
         panoctrl.cli.main(["train", "--recipe", "small", "--run", str(tmp_path)])
-    with pytest.raises(InputError, match="choose one of demo, paper"):
+    with pytest.raises(InputError, match="choose one of demo, .*paper"):
         stage_configs("panoctrl", "dem")
 
 
@@ -109,3 +110,16 @@ def test_prompts_and_file_names_stay_text_in_the_report(tmp_path):
     write_page(tmp_path / "r.html", "T", ["<b>.jsonl"], Findings({"<i>": {"x": 1}}, {"G": [Example("<script>", {})]}))
     page = (tmp_path / "r.html").read_text()
     assert "&lt;script&gt;" in page and not any(tag in page for tag in ("<script>", "<b>", "<i>"))
+
+
+@pytest.mark.parametrize(("package", "stage"), [("panoctrl", "joint"), ("object_uni", "generation")])
+def test_sample_pictures_reach_tensorboard(request, package, stage):
+    logs = request.getfixturevalue(f"{package}_run") / stage / "lightning_logs" / "version_0"
+    assert EventAccumulator(str(logs)).Reload().Tags()["images"]
+
+
+def test_a_logger_that_takes_no_pictures_gets_them_as_files(hub, tmp_path):
+    logger = {"class_path": "CSVLogger", "init_args": {"save_dir": str(tmp_path / "csv")}}
+    cli = build_stage(hub, "panoctrl", "demo", "joint", tmp_path, f"--trainer.logger={json.dumps(logger)}")
+    cli.trainer.fit(cli.model, cli.datamodule)
+    assert "From a prompt-4.png" in [path.name for path in (tmp_path / "csv").rglob("*.png")]
