@@ -1,5 +1,6 @@
 """PanoCtrl's training step and sampler, against diffusers' own FLUX recipes."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import cycle
@@ -132,7 +133,7 @@ def _control_flops_share(folder: Path) -> float:
             control = network.prepare(_eight_objects(512, 4096, torch.device("cpu")), 512)
             network.velocity(torch.zeros(1, 16, 64, 128), torch.ones(1), text, control, torch.ones(1).bool())
     by_module = {name: sum(counts.values()) for name, counts in counter.get_flop_counts().items()}
-    added = sum(flops for name, flops in by_module.items() if name in ("PanoControl", "ControlLayer"))
+    added = sum(flops for name, flops in by_module.items() if re.fullmatch(r"PanoControl(\.layers\.\d+)?", name))
     return added / (counter.get_total_flops() - added)
 
 

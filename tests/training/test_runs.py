@@ -86,7 +86,7 @@ def test_stages_that_the_data_cannot_feed_are_skipped(hub, object_uni_run, tmp_p
 def test_a_recipe_for_own_data_asks_for_it(tmp_path):
     with pytest.raises(SystemExit, match="name them with DATA"):
         panoctrl.cli.main(["train", "--recipe", "small", "--run", str(tmp_path)])
-    with pytest.raises(InputError, match="choose one of demo, .*paper"):
+    with pytest.raises(InputError, match=r"choose one of demo, .*paper"):
         stage_configs("panoctrl", "dem")
 
 

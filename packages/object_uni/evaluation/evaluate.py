@@ -14,29 +14,20 @@ from shared.errors import InputError
 from shared.evaluation.clip import Clip
 from shared.evaluation.inputs import keeping, kept_paths, opened, picture_paths, read_test_records
 from shared.evaluation.ranks import ALONE, Ranks
+from shared.evaluation.settings import CommonSettings
 from shared.evaluation.tables import Evaluation
-from shared.judge_names import CLIP, DETECTOR, ESTIMATOR
+from shared.judge_names import DETECTOR, ESTIMATOR
 from shared.networks.detector import load_detector
 from shared.records.files import read_records, write_records
 
 
 @dataclass
-class EvaluateSettings:
+class EvaluateSettings(CommonSettings):
     """The command's flags."""
 
     task: str | None = None
-    model: str | None = None
-    images: Path | None = None
-    predictions: Path | None = None
     estimator: str | None = None
     detector: str = DETECTOR
-    clip: str | None = CLIP
-    judge: str | None = None
-    seed: int | None = None
-    steps: int | None = None
-    guidance: float | None = None
-    device: str | None = None
-    output: Path | None = None
 
 
 def evaluate(manifests: Sequence[str | Path], settings: EvaluateSettings, ranks: Ranks = ALONE) -> Evaluation:

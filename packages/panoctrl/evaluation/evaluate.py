@@ -23,8 +23,9 @@ from shared.evaluation.inputs import (
     require_caption,
 )
 from shared.evaluation.ranks import ALONE, Ranks
+from shared.evaluation.settings import CommonSettings
 from shared.evaluation.tables import Evaluation
-from shared.judge_names import CLIP, DETECTOR, INCEPTION, VLM
+from shared.judge_names import DETECTOR, INCEPTION, VLM
 from shared.networks.chat import ChatModel
 from shared.networks.detector import load_detector
 from shared.networks.devices import default_device
@@ -32,24 +33,14 @@ from shared.records.files import map_reporting_all_faults, read_records
 
 
 @dataclass
-class EvaluateSettings:
+class EvaluateSettings(CommonSettings):
     """The command's flags."""
 
-    model: str | None = None
-    images: Path | None = None
-    predictions: Path | None = None
     from_layouts: bool = False
     vlm: str | None = VLM
     detector: str | None = DETECTOR
-    clip: str | None = CLIP
     inception: str | None = INCEPTION
     faed: str | None = None
-    judge: str | None = None
-    seed: int | None = None
-    steps: int | None = None
-    guidance: float | None = None
-    device: str | None = None
-    output: Path | None = None
 
 
 def evaluate(manifests: Sequence[str | Path], settings: EvaluateSettings, ranks: Ranks = ALONE) -> Evaluation:
