@@ -28,7 +28,7 @@ def _in_proportion(scale: Scale, image_px: int = 512) -> list[str]:
         "generator.transformer.lora_rank": scale.wide(64),
         "generator.connector_width": scale.wide(1024),
         "generator.connector_layers": scale.deep(4),
-        "anchor.cell_width": scale.wide(1024),
+        "anchor.cell_width": scale.wide(256),
         "anchor.width": scale.wide(1024),
     }
     return [f"--model.network.{name}={value}" for name, value in settings.items()]
@@ -76,7 +76,7 @@ def _two_at_a_time(pipeline: ObjectUniPipeline, photos: list[Photo]) -> None:
 def orientation(bench: Bench) -> Iterator[Line]:
     small, large = (
         ObjectUniPipeline(bench.network("object_uni", RECIPE, "understanding", *_in_proportion(bench.scale), *crop))
-        for crop in (["--model.network.anchor.crop.side_px=224", "--model.network.anchor.grid=4"], [])
+        for crop in ([], ["--model.network.anchor.crop.side_px=518", "--model.network.anchor.grid=1"])
     )
     for count, width, height in ((1, 640, 480), (4, 4000, 3000)):
         boxes = [(width * n / 10, height * 0.3, width * (n + 2) / 10, height * 0.7) for n in range(8)]

@@ -11,9 +11,10 @@ all_stages:
         gradient_checkpointing: true
       anchor:
         encoder: {pretrained: facebook/dinov2-with-registers-large}
-        crop: {side_px: 518}
-        grid: 1
-        cell_width: 1024
+        # The authors' form is 518 px and grid 1. This is several times faster: see docs/performance.md.
+        crop: {side_px: 224}
+        grid: 4
+        cell_width: 256
         width: 1024
       autoencoder: {pretrained: &sd3 stabilityai/stable-diffusion-3.5-medium, subfolder: vae}
       generator:
