@@ -9,6 +9,8 @@ from shared.geometry.cuboid import corners_of, project_points
 from shared.geometry.numerics import without_autocast
 from shared.geometry.orientation import allocentric_to_camera
 
+_FAR = 1e30
+
 
 class Hits(NamedTuple):
     """The nearest surface along each of P rays."""
@@ -109,17 +111,18 @@ def render_cnocs(
     )
 
     cnocs = location.new_zeros(len(location), 3, height, width)
-    nearest = torch.full_like(cnocs[:, 0], torch.inf)
-    index = torch.full_like(nearest, -1, dtype=torch.int32)
+    nearest, index = torch.full_like(cnocs[:, 0], _FAR), torch.full_like(cnocs[:, 0], -1)
+    inside = (origin.abs() < 1).flatten(2).all(-1).tolist()
     for picture, boxes in enumerate(windows.long().tolist()):
         for number, (x1, y1, x2, y2) in enumerate(boxes):
             if x1 < x2 and y1 < y2:
-                start = origin[picture, number, ..., None]
+                start, window = origin[picture, number, ..., None], (picture, ..., slice(y1, y2), slice(x1, x2))
                 direction = by_column[picture, number, ..., x1:x2] + by_row[picture, number, :, y1:y2]
-                distance = _first_surface(*_slab_distances(start, direction, 0))
-                window = picture, ..., slice(y1, y2), slice(x1, x2)
-                closer = distance < nearest[window]
-                nearest[window].clamp_(max=distance)
-                index[window].masked_fill_(closer, number)
-                torch.where(closer, start.addcmul(direction, distance).clamp_(-1, 1), cnocs[window], out=cnocs[window])
-    return cnocs.view(*batch, 3, height, width), index.view(*batch, height, width)
+                entering, leaving = _slab_distances(start, direction, 0)
+                distance, so_far = leaving if inside[picture][number] else entering.clamp_min_(1e-20), nearest[window]
+                # 1 where this surface is the nearest yet. On CPU, blending by it is far faster than a boolean mask.
+                closer = leaving.minimum(so_far).ge_(distance)
+                cnocs[window].lerp_(direction.mul_(distance).add_(start).clamp_(-1, 1), closer)
+                so_far.lerp_(distance.clamp_max_(_FAR), closer)
+                index[window].clamp_(min=closer * (number + 1) - 1)
+    return cnocs.view(*batch, 3, height, width), index.int().view(*batch, height, width)

@@ -14,6 +14,7 @@ from torch import Tensor
 from shared.networks.devices import default_device, has_native_bf16
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_LONG_SEQUENCE = 1024
 
 
 @dataclass
@@ -36,12 +37,15 @@ def fastest_precision() -> str:
     return "bf16-mixed" if has_native_bf16(default_device()) else "32-true"
 
 
-def _attention_in_float32(*arguments: Any, **options: Any) -> Tensor:
-    upcast: Any = (
-        part.float() if isinstance(part, Tensor) and part.is_floating_point() else part for part in arguments
-    )
+def _attention(query: Tensor, *arguments: Any, **options: Any) -> Tensor:
+    """On all but long sequences, the CPU's kernel is slower in bf16 than in float32."""
+    dtype = torch.get_autocast_dtype("cpu") if query.shape[-2] > _LONG_SEQUENCE else torch.float32
+
+    def cast(part: Any) -> Any:
+        return part.to(dtype) if isinstance(part, Tensor) and part.is_floating_point() else part
+
     with torch.autocast("cpu", enabled=False):
-        return torch.nn.functional.scaled_dot_product_attention(*upcast, **options)
+        return torch.nn.functional.scaled_dot_product_attention(*map(cast, (query, *arguments)), **options)
 
 
 @cache
@@ -54,8 +58,7 @@ def tune_for_cpu() -> torch.library.Library:
     # oneDNN compiles a bf16 kernel for every shape, and by default remembers too few for prompts of many lengths.
     for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(variable, "8192")
-    # The CPU's attention kernel is slower in bf16 than in float32, so autocast should leave it alone.
     library = torch.library.Library("aten", "IMPL")
     with warnings.catch_warnings(action="ignore"):
-        library.impl("scaled_dot_product_attention", _attention_in_float32, "AutocastCPU", allow_override=True)
+        library.impl("scaled_dot_product_attention", _attention, "AutocastCPU", allow_override=True)
     return library
