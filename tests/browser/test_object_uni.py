@@ -46,8 +46,8 @@ def test_read_a_photo_add_a_box_and_turn_it(pipeline, visit, tab, tmp_path):
 
 
 def test_arrange_generate_and_read_the_result(pipeline, visit, tab):
-    visit(studio(pipeline))
     with redrawing(tab, "poses"):
+        visit(studio(pipeline))
         tab.get_by_role("tab", name="Arrange and generate").click()
     with redrawing(tab, "poses"):
         press(tab, "Remove the chosen object")

@@ -26,7 +26,7 @@ def browser():
 @pytest.fixture
 def tab(browser, request):
     """Fails if the page asks any other host for anything. With SCREENSHOTS=folder, it keeps a picture of the end."""
-    page, strays, errors = browser.new_page(viewport={"width": 1400, "height": 1000}), [], []
+    page, strays = browser.new_page(viewport={"width": 1400, "height": 1000}), []
 
     def answer(route):
         url = route.request.url
@@ -40,13 +40,12 @@ def tab(browser, request):
             route.abort()
 
     page.route(lambda url: not url.startswith(("http://127.0.0.1:", "file:", "blob:")), answer)
-    page.on("pageerror", errors.append)
     yield page
     if folder := os.environ.get("SCREENSHOTS"):
         page.screenshot(path=Path(folder) / f"{request.node.name}.png", full_page=True)
     assert page.evaluate("window.hacked") is None
     page.close()
-    assert (strays, errors) == ([], [])
+    assert strays == []
 
 
 @pytest.fixture

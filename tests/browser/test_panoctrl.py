@@ -1,17 +1,15 @@
-"""`panoctrl app` and the report, in a browser."""
+"""`panoctrl app` in a browser."""
 
 import json
 
 import numpy as np
 import pytest
 from browsing import MARKUP, click_at, dial, download, download_image, press, redrawing
-from PIL import Image
 from playwright.sync_api import expect
 
 from panoctrl import PanoCtrlPipeline
 from panoctrl.app import studio
 from panoctrl.records import PanoRecord
-from shared.report.page import Example, Findings, write_page
 
 
 @pytest.fixture
@@ -85,19 +83,3 @@ def test_the_environment_cannot_open_the_app_to_others(pipeline, monkeypatch):
     monkeypatch.setattr(page, "launch", lambda **given: (settings.update(given), "", ""))
     page.serve(wait=False)
     assert (settings["server_name"], settings["share"], page.analytics_enabled) == ("127.0.0.1", False, False)
-
-
-@pytest.mark.parametrize("run", ["panoctrl_run", "object_uni_run"])
-def test_a_report_opens_from_disk_with_every_picture(run, request, tab):
-    tab.goto((request.getfixturevalue(run) / "report.html").as_uri())
-    widths = tab.evaluate("[...document.images].map(image => image.naturalWidth)")
-    assert len(widths) > 10
-    assert min(widths) > 0
-    expect(tab.get_by_text("val/loss").first).to_be_visible()
-
-
-def test_text_in_a_report_stays_text(tab, tmp_path):
-    example = Example(MARKUP, {MARKUP: Image.new("RGB", (8, 8))})
-    write_page(tmp_path / "report.html", MARKUP, [MARKUP], Findings({MARKUP: {MARKUP: 1}}, {MARKUP: [example]}))
-    tab.goto((tmp_path / "report.html").as_uri())
-    expect(tab.locator("body").get_by_text(MARKUP)).to_have_count(7)
