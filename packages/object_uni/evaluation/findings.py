@@ -147,10 +147,11 @@ def _generation(
         for scene, image in zip(scenes[:_SHOWN], images, strict=False)
     ]
     if judges:
+        half = len(images) // 2  # a scene's neighbour may be another view of it
         findings.metrics |= {
             "generated": _judged(scenes, images, judges),
             "judge on true renders": _judged(scenes, [open_image(scene.image_path()) for scene in scenes], judges),
-            "judge on shuffled conditions": _judged(scenes, images[1:] + images[:1], judges),
+            "judge on shuffled conditions": _judged(scenes, images[half:] + images[:half], judges),
         }
 
 
