@@ -12,6 +12,9 @@ import gradio as gr
 from PIL import Image
 
 from shared.errors import InputError
+from shared.records.files import write_records
+from shared.records.images import save_image
+from shared.records.schema import Record
 
 Values = dict[Any, Any]  # by component
 
@@ -53,9 +56,15 @@ class Page(gr.Blocks):
             trigger_mode="always_last",
         )
 
-    def download_path(self, name: str) -> Path:
-        """In a new folder, which is removed when the program ends."""
-        return Path(tempfile.mkdtemp(dir=self._downloads.name)) / name
+    def offer(self, files: dict[str, Image.Image | Record]) -> list[str]:
+        """Save them by name for download, in a new folder that is removed when the program ends."""
+        folder = Path(tempfile.mkdtemp(dir=self._downloads.name))
+        for name, content in files.items():
+            if isinstance(content, Record):
+                write_records([content], folder / name)
+            else:
+                save_image(content, folder / name)
+        return [str(folder / name) for name in files]
 
     def serve(self, port: int | None = None, wait: bool = True) -> str:
         """Returns its address. Every setting that could open it to others is fixed, whatever the environment says."""

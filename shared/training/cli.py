@@ -3,8 +3,7 @@
 import logging
 import sys
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 from typing import Any
 
 from jsonargparse import ArgumentError, ArgumentParser, set_parsing_settings
@@ -32,15 +31,6 @@ _NEEDLESS_WARNINGS = (
     r"You have overridden `transfer_batch_to_device`",
     r"Mismatch dtype between input and weight",
 )
-
-
-@contextmanager
-def _in_one_line() -> Iterator[None]:
-    """jsonargparse would print pages of usage before the cause."""
-    try:
-        yield
-    except (ArgumentError, OmegaConfBaseException) as error:
-        raise InputError(f"{' '.join(str(error).split())} (see fit --help)") from error
 
 
 class StageCLI(LightningCLI):
@@ -72,8 +62,11 @@ class StageCLI(LightningCLI):
         return super().init_parser(**settings, allow_abbrev=False, exit_on_error=False)
 
     def parse_arguments(self, parser: LightningArgumentParser, args: Any) -> None:
-        with _in_one_line():
+        """A mistake gives one line. jsonargparse would print pages of usage before the cause."""
+        try:
             super().parse_arguments(parser, args)
+        except (ArgumentError, OmegaConfBaseException) as error:
+            raise InputError(f"{' '.join(str(error).split())} (see fit --help)") from error
 
     def add_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
         parser.link_arguments("model.stage", "data.stage")

@@ -12,8 +12,6 @@ from object_uni.pipeline import ObjectUniPipeline
 from object_uni.records import Orientation, SceneObject, SceneRecord
 from shared.errors import InputError
 from shared.records.categories import UNKNOWN_CATEGORY, canonical_category
-from shared.records.files import write_records
-from shared.records.images import save_image
 from shared.studio.editor import Arrangement, Dial, Editor, Item
 from shared.studio.page import Page, Values, downloads, picture, seed_box
 
@@ -78,12 +76,9 @@ class Arrange:
     def _generate(self, given: Values, _: Any) -> Values:
         scene = _scene(self.editor.read(given).items, given[self.caption])
         (image,) = self.pipeline.generate(scene, given[self.seed])
-        png = self.page.download_path("scene.png")
-        save_image(image, png)
-        write_records([scene], png.with_suffix(".json"))
-        files = [str(png), str(png.with_suffix(".json"))]
+        files = self.page.offer({"scene.png": image, "scene.json": scene})
         boxed = [SceneObject(category=thing.category, box=thing.box) for thing in scene.objects]
-        return {self.result: str(png), self.files: files, self.last: (image, boxed)}
+        return {self.result: files[0], self.files: files, self.last: (image, boxed)}
 
     def generated(self, given: Values) -> tuple[Image.Image, list[SceneObject]]:
         if given[self.last] is None:

@@ -15,8 +15,7 @@ from object_uni.layout import framed
 from object_uni.pipeline import ObjectUniPipeline, Photo
 from object_uni.records import Orientation, SceneObject, SceneRecord
 from shared.errors import InputError
-from shared.records.files import write_records
-from shared.records.images import open_image, save_image
+from shared.records.images import open_image
 from shared.studio.page import SHOWN_PX, Page, Values, at_shown_size, downloads, picture, seed_box
 
 
@@ -71,14 +70,12 @@ class PhotoDesk:
         (record,) = self.pipeline.estimate_photos([photo], describe=True)
         reading = Reading(image, record)
         labels = [(_label(row + 1, thing), row) for row, thing in enumerate(record.objects)]
-        poses = self.page.download_path("poses.json")
-        write_records([record], poses)
         return {
             self.reading: reading,
             self.choice: gr.Radio(labels, value=chosen if labels else None),
             self.text: record.spatial_text or "No object yet. Click two opposite corners of one.",
             self.turned: None,
-            self.files: [str(poses)],
+            self.files: self.page.offer({"poses.json": record}),
             self.seen: reading.drawn(),
             **(self._dials(record.objects[chosen]) if labels else {}),
         }
@@ -137,7 +134,5 @@ class PhotoDesk:
         image = self.pipeline.rotate(
             reading.image, reading.record.boxes[chosen], azimuth, polar, rotation, given[self.seed]
         )
-        png = self.page.download_path("turned.png")
-        save_image(image, png)
-        write_records([reading.record], png.with_name("poses.json"))
-        return {self.turned: at_shown_size(image), self.files: [str(png), str(png.with_name("poses.json"))]}
+        files = self.page.offer({"turned.png": image, "poses.json": reading.record})
+        return {self.turned: at_shown_size(image), self.files: files}

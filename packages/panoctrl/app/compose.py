@@ -12,8 +12,6 @@ from panoctrl.pipeline import PanoCtrlPipeline
 from panoctrl.records import BFoV, PanoObject, PanoRecord
 from shared.errors import InputError
 from shared.geometry import pixel_to_lonlat
-from shared.records.files import write_records
-from shared.records.images import save_image
 from shared.studio.editor import Arrangement, Dial, Editor, Item
 from shared.studio.page import Page, Values, downloads, picture, seed_box
 
@@ -86,7 +84,5 @@ class Compose:
         fresh = {} if prompt and prompt == given[self.laid_out] else self._lay_out(given)
         layout = PanoRecord(caption=prompt, objects=_objects(self.editor.read(given | fresh).items))
         (panorama,) = self.pipeline.generate(layout, given[self.seed])
-        jpeg = self.page.download_path("panorama.jpg")
-        save_image(panorama, jpeg)
-        write_records([layout], jpeg.with_name("layout.json"))
-        return fresh | {self.flat: str(jpeg), self.files: [str(jpeg), str(jpeg.with_name("layout.json"))]}
+        files = self.page.offer({"panorama.jpg": panorama, "layout.json": layout})
+        return fresh | {self.flat: files[0], self.files: files}
