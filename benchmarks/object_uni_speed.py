@@ -10,8 +10,9 @@ from benchmarks.backbones import Scale
 from benchmarks.bench import Bench, training_step
 from benchmarks.timing import Line, compare
 from object_uni.language.spatial import spatial_lines
-from object_uni.pipeline import ObjectUniPipeline, Photo
+from object_uni.pipeline import ObjectUniPipeline
 from object_uni.records import SceneRecord
+from object_uni.tasks.photos import Photo
 from shared.batching import batched
 from shared.records.images import to_image
 

@@ -21,6 +21,7 @@ from benchmarks.timing import Line, Work, compare, seconds
 from panoctrl.networks.control import ControlConfig, Objects, PanoControl
 from panoctrl.pipeline import PanoCtrlPipeline
 from panoctrl.records import PanoRecord
+from shared.backbones.blocks import compile_blocks
 from shared.records.images import to_signed
 
 PROMPT = "A bright living room with a red sofa on my left, a tv behind me and a window straight ahead."
@@ -113,7 +114,7 @@ def sampling(bench: Bench) -> Iterator[Line]:
     network = bench.network("panoctrl", "paper", "joint", *_in_proportion(bench.scale, 512))
     pipeline, stock = PanoCtrlPipeline(network), _stock_pipeline(bench, t5=network.text.t5)
     if bench.on_gpu:
-        network.compile_blocks()
+        compile_blocks(network.diffusion_blocks())
     for height in (512, 1024) if bench.on_gpu else (256, 512):
         ours = {
             "ours": partial(pipeline.generate, LAYOUT, height=height),

@@ -15,11 +15,11 @@ from object_uni.networks.anchor import AnchorConfig, PoseAnchor
 from object_uni.pictures import CropConfig, object_crop
 from object_uni.records import SceneRecord
 from shared.geometry import circular_distance_deg
-from shared.networks.backbones import Backbone
 from shared.networks.devices import fast_autocast
-from shared.networks.memo import Memo
+from shared.networks.stock import StockConfig
 from shared.records.files import read_records
 from shared.records.images import open_image
+from shared.storage.cache import Cache
 
 _FOLDS, _GRID, _RIDGE = 5, 4, 0.1
 
@@ -47,12 +47,14 @@ def main(encoder: str, *manifests: str) -> None:
     fold = torch.tensor([number % _FOLDS for number, record in enumerate(records) for _ in record.objects])
     for side_px in (224, 518):
         crop = CropConfig(side_px)
-        anchor = PoseAnchor(AnchorConfig(encoder=Backbone(encoder), crop=crop, grid=_GRID), 1, 1).eval()
+        anchor = PoseAnchor(AnchorConfig(encoder=StockConfig(encoder), crop=crop, grid=_GRID), 1, 1).eval()
         parts = []
         for record in tqdm(records):
             image = open_image(record.image_path())
             with fast_autocast(torch.device("cpu")):
-                parts.append(anchor.look([object_crop(image, box, crop) for box in record.boxes], Memo()).cells.float())
+                parts.append(
+                    anchor.encode([object_crop(image, box, crop) for box in record.boxes], Cache()).cells.float()
+                )
         cells = torch.cat(parts)
         for grid, features in ((1, cells.mean(1)), (_GRID, cells.flatten(1))):
             errors = _errors_deg(features, azimuth_deg, fold)

@@ -15,7 +15,7 @@ from panoctrl.data.salience import salient_objects
 from panoctrl.evaluation.sectors import VIEW_FOV_DEG, chances_present, sector_views
 from panoctrl.records import PanoRecord, wrap_lon
 from shared.geometry import SECTORS
-from shared.networks.chat import ChatModel
+from shared.judges.chat import ChatModel
 from shared.records.files import read_records
 from shared.records.images import open_image
 

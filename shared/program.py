@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from shared.errors import InputError
-from shared.judge_names import CLIP
+from shared.judges.names import CLIP
 
 Handler = Callable[[argparse.Namespace], None]
 

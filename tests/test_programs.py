@@ -10,7 +10,7 @@ from huggingface_hub import ModelCard, constants
 import object_uni.cli
 import panoctrl.cli
 from panoctrl import PanoCtrlPipeline
-from shared.networks.model_card import model_card
+from shared.storage.model_card import model_card
 from shared.training.recipe import stage_configs
 
 

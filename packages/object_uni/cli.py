@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from shared.errors import InputError
-from shared.judge_names import DETECTOR, ESTIMATOR
+from shared.judges.names import DETECTOR, ESTIMATOR
 from shared.program import Program, count, settings_from
 
 if TYPE_CHECKING:
@@ -25,7 +25,8 @@ def _box(text: str) -> tuple[float, ...]:
 
 
 def _pipeline(arguments: Namespace) -> "ObjectUniPipeline":
-    from object_uni.pipeline import DEFAULT_DETECTOR, ObjectUniPipeline
+    from object_uni.pipeline import ObjectUniPipeline
+    from object_uni.tasks.photos import DEFAULT_DETECTOR
 
     detector = getattr(arguments, "detector", None) or DEFAULT_DETECTOR
     return ObjectUniPipeline.from_pretrained(arguments.model, arguments.device, detector)

@@ -57,7 +57,7 @@ class ObjectUniModule(StageModule):
 
     def _understanding_scores(self, batch: Batch) -> Scores:
         """Eq. 3, on Image → Spatial Text + Orient and on Text + Pose → Spatial Text."""
-        reading = self.network.reader(batch["prompts"], self.memo)
+        reading = self.network.reader(batch["prompts"], self.cache)
         text = F.cross_entropy(reading.token_logits, reading.token_ids, reduction="none")
         if reading.poses is None:
             return {"loss": self.global_mean(text), "text_loss": text}
@@ -73,14 +73,16 @@ class ObjectUniModule(StageModule):
 
     def _generation_scores(self, batch: Batch) -> Scores:
         """Text + Pose → Image and Image + Pose → Image. They differ in length, so each gets its own pass."""
-        network, orders = self.network, batch["orders"]
+        network, conditions = self.network, batch["conditions"]
         scores = {}
         for name, with_source in (("generation_loss", False), ("novel_view_loss", True)):
-            if rows := [row for row, order in enumerate(orders) if (order.source_pixels is not None) == with_source]:
-                latents = network.latents(batch["pixels"][rows], self.memo)
+            if rows := [
+                row for row, condition in enumerate(conditions) if (condition.source_pixels is not None) == with_source
+            ]:
+                latents = network.latents(batch["pixels"][rows], self.cache)
                 noised = network.flow.add_noise(latents, [batch["seeds"][row] for row in rows])
-                conditions = network.conditions([orders[row] for row in rows], self.memo)
-                velocity = network.generator(noised.latents, noised.sigma, conditions, noised.conditioned)
+                encoded = network.encode([conditions[row] for row in rows], self.cache)
+                velocity = network.generator(noised.latents, noised.sigma, encoded, noised.conditioned)
                 scores[name] = (velocity - noised.velocity).square().mean((1, 2, 3))
         return {"loss": torch.cat(list(scores.values())).mean(), **scores}
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shared.errors import InputError
-from shared.judge_names import DETECTOR, INCEPTION, VLM
+from shared.judges.names import DETECTOR, INCEPTION, VLM
 from shared.program import Program, count, model_or_none, seed_number, settings_from, share
 
 if TYPE_CHECKING:

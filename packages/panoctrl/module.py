@@ -14,7 +14,7 @@ from panoctrl.networks.parser import Parse
 from panoctrl.networks.text import Text
 from panoctrl.pipeline import PanoCtrlPipeline
 from panoctrl.records import PanoRecord, bfov_tensor
-from shared.networks.flow import seeded_noise
+from shared.backbones.flow import seeded_noise
 from shared.networks.layers import padded
 from shared.networks.staged import Vocabulary
 from shared.records.images import to_signed
@@ -66,7 +66,7 @@ class PanoCtrlModule(StageModule):
         return self._parser_scores(batch) if self.stage == "parser" else self._joint_scores(batch)
 
     def _read(self, batch: Batch) -> tuple[Text, Targets]:
-        text = self.network.text([caption.text for caption in batch["captions"]], self.memo)
+        text = self.network.text([caption.text for caption in batch["captions"]], self.cache)
         categories, spans = [], []
         for objects, caption, offsets in zip(batch["objects"], batch["captions"], text.offsets, strict=True):
             categories.append(torch.tensor([self.network.category_index(thing.category) for thing in objects]).long())
@@ -108,11 +108,8 @@ class PanoCtrlModule(StageModule):
         )
 
         # The autoencoder wraps, so yawing a panorama is rolling its latents, and each is encoded only once.
-        latents = self.memo(self._encode, batch["pixels"], self.device, network.autoencoder)
-        stride = network.autoencoder.stride
-        latents = [
-            latent.roll(roll_px // stride, -1) for latent, roll_px in zip(latents, batch["rolls_px"], strict=True)
-        ]
+        latents = self.cache(self._encode, batch["pixels"], self.device, network.autoencoder)
+        latents = list(map(network.autoencoder.rolled, latents, batch["rolls_px"]))
         noised = network.flow.add_noise(torch.stack(latents), batch["seeds"])
         control = network.prepare(objects, batch["pixels"].shape[-2])
         velocity = network.velocity(noised.latents, noised.sigma, text, control, noised.conditioned)

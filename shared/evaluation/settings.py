@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from shared.judge_names import CLIP
+from shared.judges.names import CLIP
 
 
 @dataclass

@@ -1,1 +1,1 @@
-"""Building blocks of both networks. Nothing here needs Lightning."""
+"""The building blocks of both networks."""

@@ -10,9 +10,9 @@ from pydantic import TypeAdapter
 from torch import Tensor, nn
 
 from shared.errors import InputError
-from shared.networks.model_folder import ModelFolder
 from shared.records.categories import UNKNOWN_CATEGORY
 from shared.records.files import faults_at
+from shared.storage.model_folder import ModelFolder
 
 Vocabulary = dict[str, list[str]]
 
@@ -60,11 +60,6 @@ class StagedNetwork(nn.Module):
         state: dict[str, Tensor] = {name: weight for name, weight in self.named_parameters() if id(weight) in trained}
         state |= {name: buffer for name, buffer in self.named_buffers() if ".fitted_" in name}
         return {name: tensor.detach() for name, tensor in state.items()}
-
-    def compile_blocks(self) -> None:
-        """Blocks of one class share their compiled code. Hooks, such as FSDP's, stay outside it."""
-        for block in self.diffusion_blocks():
-            block.forward = torch.compile(block.forward, fullgraph=True)
 
     def keep_frozen_matrices_in_bf16(self) -> None:
         """Under bf16 autocast this changes no result, and saves converting them at every step."""

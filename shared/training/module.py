@@ -13,11 +13,12 @@ from torch.distributed.fsdp import FSDPModule
 from torch.distributed.nn.functional import all_reduce
 from torchmetrics import MeanMetric
 
+from shared.backbones.blocks import compile_blocks
 from shared.errors import InputError
-from shared.networks.memo import Memo
 from shared.networks.staged import StagedNetwork, Vocabulary
 from shared.records.images import to_signed
 from shared.report.page import Example
+from shared.storage.cache import Cache
 from shared.training.hardware import SpeedConfig, tune_for_cpu
 from shared.training.optimizer import OptimizerConfig, build_optimizer, rate_factor
 from shared.training.sharding import gathered_on_host, shard, touching_gathered_weights, train_in_float32
@@ -42,9 +43,9 @@ class StageModule(LightningModule):
         network_class, config = architecture
         self.network: Any = network_class.load(init_from, config) if init_from else network_class(config, vocabulary)
         self.stage, self.optimizer_config = stage, optimizer
-        self.memo = Memo(speed.cache_folder, speed.cache_gib)
+        self.cache = Cache(speed.cache_folder, speed.cache_gib)
         if speed.compile:
-            self.network.compile_blocks()
+            compile_blocks(self.network.diffusion_blocks())
         self.history: dict[str, list[tuple[int, float]]] = defaultdict(list)
         self.latest: dict[str, float] = {}
         self._means: dict[str, MeanMetric] = defaultdict(partial(MeanMetric, sync_on_compute=False))

@@ -102,7 +102,7 @@ def train_stages(
 
 
 def clear_cache(run: Path) -> None:
-    """Only what `Memo` wrote: the run's folder may be one that holds other things."""
+    """Only what `Cache` wrote: the run's folder may be one that holds other things."""
     for folder in (run / _CACHE).glob("[0-9a-f]" * 32):
         shutil.rmtree(folder)
     with suppress(OSError):

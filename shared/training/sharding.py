@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.distributed.fsdp import MixedPrecisionPolicy, fully_shard, register_fsdp_forward_method
 from torch.distributed.tensor import DTensor, distribute_tensor
 
-from shared.networks.backbones import to_float32
+from shared.networks.stock import to_float32
 
 
 def train_in_float32(module: nn.Module) -> None:

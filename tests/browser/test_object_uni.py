@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from object_uni import ObjectUniPipeline
 from object_uni.app import studio
 from object_uni.records import SceneRecord
-from shared.networks.detector import Detection
+from shared.judges.detector import Detection
 
 
 @pytest.fixture

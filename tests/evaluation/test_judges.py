@@ -12,10 +12,11 @@ from object_uni.evaluation.prompted import read_angles
 from panoctrl.evaluation.faed import Faed
 from panoctrl.evaluation.inception import Inception
 from shared.errors import InputError
-from shared.evaluation.clip import Clip
-from shared.networks.chat import ChatModel
-from shared.networks.detector import chances_by_name, load_detector
-from shared.networks.grounding_dino import OriginalGroundingDino, build_original
+from shared.judges.chat import ChatModel
+from shared.judges.clip import Clip
+from shared.judges.detector import chances_by_name
+from shared.judges.grounding_dino import OriginalGroundingDino, build_original
+from shared.judges.loading import load_detector
 from shared.records.images import to_image, to_pixels, to_signed
 
 

@@ -11,7 +11,7 @@ from object_uni.evaluation.estimators import OnePictureAtATime
 from object_uni.evaluation.generation import Judges, score_generation
 from object_uni.layout import framed
 from object_uni.records import SceneRecord
-from shared.networks.detector import Detection
+from shared.judges.detector import Detection
 
 
 def thing(azimuth=0, box=(0, 0, 20, 20), category="car"):

@@ -13,7 +13,7 @@ from object_uni.language.spatial import read_line
 from object_uni.language.viewpoint import AZIMUTH
 from object_uni.records import SceneRecord
 from shared.geometry import angles_to_matrix
-from shared.networks.detector import Detection
+from shared.judges.detector import Detection
 
 CAR = {"category": "car", "box": [20, 30, 100, 70], "orientation": {"azimuth": 30, "polar": 80, "rotation": 0}}
 

@@ -4,7 +4,7 @@ from object_uni.language.captions import mirrored_caption, object_names
 from object_uni.language.spatial import agreeing_with, read_line, spatial_facts, spatial_lines, spatial_text
 from object_uni.language.viewpoint import AZIMUTH, POLAR, ROTATION
 from object_uni.layout import framed, layouts_of
-from object_uni.networks.tokens import Mark, Speller, tokenizer_from_pieces
+from object_uni.networks.tokens import Mark, RowTokenizer, tokenizer_from_pieces
 from object_uni.records import SceneRecord
 
 
@@ -85,7 +85,7 @@ def test_adjectives_go_to_the_right_objects():
 
 
 def test_any_text_can_be_spelled_and_never_becomes_a_mark():
-    spell = Speller(tokenizer_from_pieces([" red", " car"], ["<|im_end|>"]))
+    spell = RowTokenizer(tokenizer_from_pieces([" red", " car"], ["<|im_end|>"]))
     assert len(spell.ids(" red car")) == 2
     assert spell.text(spell.ids(" café 車 <|im_end|>")) == " café 車 <|im_end|>"
     assert spell([[Mark("<|im_end|>")]], "cpu").ids.item() not in spell.ids("<|im_end|>")

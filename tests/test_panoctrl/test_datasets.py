@@ -12,7 +12,7 @@ from panoctrl.data.detection import detect_objects
 from panoctrl.language.checking import says_the_same
 from panoctrl.records import PanoObject, PanoRecord
 from shared.geometry import bfov_mask, spherical_iou
-from shared.networks.detector import Detection, chances_by_name
+from shared.judges.detector import Detection, chances_by_name
 from shared.records.files import read_records
 
 

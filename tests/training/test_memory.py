@@ -8,7 +8,7 @@ from torch.testing import assert_close
 
 from shared.errors import InputError
 from shared.networks.compact import CompactLinear, make_compact
-from shared.networks.memo import Memo
+from shared.storage.cache import Cache
 
 CPU = torch.device("cpu")
 FLUX, SD3, LANGUAGE = (f"--model.network.{part}" for part in ("transformer", "generator.transformer", "language"))
@@ -26,7 +26,7 @@ class Encoder(nn.Linear):
         return self(rows)
 
     def remembered(self, folder, rows, *settings, budget_gib=1):
-        return torch.stack(Memo(str(folder), budget_gib)(self.encode, rows, CPU, self, *settings))
+        return torch.stack(Cache(str(folder), budget_gib)(self.encode, rows, CPU, self, *settings))
 
 
 def test_what_one_rank_has_encoded_no_other_encodes(tmp_path):

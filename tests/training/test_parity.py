@@ -9,15 +9,15 @@ from torch.testing import assert_close
 
 from object_uni.layout import framed, layouts_of
 from object_uni.networks.language_model import LanguageConfig, LanguageModel
-from object_uni.networks.model import Order
+from object_uni.networks.model import Condition
 from object_uni.networks.reader import Prompt
 from object_uni.networks.tokens import Slot
 from object_uni.records import SceneRecord
 from panoctrl.pipeline import PanoCtrlPipeline
 from panoctrl.records import PanoRecord
-from shared.networks.flow import seeded_noise
-from shared.networks.memo import Memo
+from shared.backbones.flow import seeded_noise
 from shared.records.images import to_signed
+from shared.storage.cache import Cache
 
 CPU = torch.device("cpu")
 
@@ -56,7 +56,7 @@ def test_the_untrained_generator_is_the_stock_sd3_under_its_scheduler(hub, tmp_p
     ).model.network.eval()
     thing = {"category": "car", "box": [90, 200, 400, 350], "orientation": {"azimuth": 30, "polar": 80, "rotation": 0}}
     (layout,) = layouts_of([framed(SceneRecord(objects=[thing]))])
-    conditions = network.conditions([Order(Prompt("a red car", layout=layout))], Memo())
+    conditions = network.encode([Condition(Prompt("a red car", layout=layout))], Cache())
     noise = seeded_noise((4, 8, 8), [1], CPU)
     ours = network.flow.sample(
         lambda x, sigma, keep: network.generator(x, sigma, conditions, torch.tensor([keep])), noise, 4, 1
@@ -78,8 +78,8 @@ def test_the_untrained_generator_is_the_stock_sd3_under_its_scheduler(hub, tmp_p
 def test_the_language_model_without_anchors_gives_the_stock_logits(hub, name):
     language = LanguageModel(LanguageConfig(str(hub / name), image_px=64), [])
     pixels = torch.randint(1, 256, (1, 3, 64, 64), dtype=torch.uint8)
-    tokens = language.spell([[*language.family.user, *language.image_row(), " a red sofa"]], CPU)
-    ours = language.logits(language(tokens, {}, language.see(pixels, Memo())))
+    tokens = language.tokenize([[*language.family.user, *language.image_row(), " a red sofa"]], CPU)
+    ours = language.logits(language(tokens, {}, language.see(pixels, Cache())))
 
     stock = hf.AutoModelForImageTextToText.from_pretrained(hub / name)
     is_image = tokens.slots == Slot.IMAGE
@@ -101,14 +101,14 @@ def test_the_language_model_without_anchors_gives_the_stock_logits(hub, name):
 @torch.no_grad()
 def test_continuing_from_a_padded_past_is_reading_in_one_go(hub, name):
     language = LanguageModel(LanguageConfig(str(hub / name), image_px=64), [])
-    images = language.see(torch.randint(256, (1, 3, 64, 64), dtype=torch.uint8), Memo())
+    images = language.see(torch.randint(256, (1, 3, 64, 64), dtype=torch.uint8), Cache())
     starts, end = [[" a", *language.image_row(), " red sofa"], [" tv"]], " on my left"
     past = language.new_past(2, CPU)
-    language(language.spell(starts, CPU), {}, images, past)
-    continued = language(language.spell([[end]] * 2, CPU), {}, past=past)
+    language(language.tokenize(starts, CPU), {}, images, past)
+    continued = language(language.tokenize([[end]] * 2, CPU), {}, past=past)
     for row, seen in enumerate([images, None]):
         assert_close(
-            continued[row], language(language.spell([[*starts[row], end]], CPU), {}, seen)[0, -3:], atol=1e-5, rtol=0
+            continued[row], language(language.tokenize([[*starts[row], end]], CPU), {}, seen)[0, -3:], atol=1e-5, rtol=0
         )
 
 
@@ -116,9 +116,9 @@ def test_continuing_from_a_padded_past_is_reading_in_one_go(hub, name):
 @torch.no_grad()
 def test_packed_sequences_do_not_see_each_other(hub, name):
     language = LanguageModel(LanguageConfig(str(hub / name), image_px=64), [])
-    images = language.see(torch.randint(256, (2, 3, 64, 64), dtype=torch.uint8), Memo())
+    images = language.see(torch.randint(256, (2, 3, 64, 64), dtype=torch.uint8), Cache())
     rows = [[" a red sofa" * 9], [" a tv", *language.image_row()], [" bed"], [*language.image_row(), " a lamp"]]
-    together = language(language.spell(rows, CPU), {}, images)
+    together = language(language.tokenize(rows, CPU), {}, images)
     for row, seen, states in zip(rows, [None, images[:1], None, images[1:]], together, strict=True):
-        alone = language(language.spell([row], CPU), {}, seen)[0]
+        alone = language(language.tokenize([row], CPU), {}, seen)[0]
         assert_close(states[: len(alone)], alone, atol=1e-5, rtol=0)

@@ -9,7 +9,7 @@ from recipes import build_stage
 from object_uni.data.invented import invented_layout
 from object_uni.language.spatial import spatial_lines
 from object_uni.networks.reader import Prompt
-from shared.networks.flow import Flow, FlowConfig
+from shared.backbones.flow import Flow, FlowConfig
 
 
 def test_a_checked_draft_is_what_greedy_decoding_writes(hub, tmp_path, monkeypatch):

@@ -12,8 +12,9 @@ from PIL import Image, ImageDraw
 from object_uni.app.dials import ORIENTATION_DIALS
 from object_uni.drawing import draw_poses
 from object_uni.layout import framed
-from object_uni.pipeline import ObjectUniPipeline, Photo
+from object_uni.pipeline import ObjectUniPipeline
 from object_uni.records import Orientation, SceneObject, SceneRecord
+from object_uni.tasks.photos import Photo
 from shared.errors import InputError
 from shared.records.images import open_image
 from shared.studio.page import SHOWN_PX, Page, Values, at_shown_size, downloads, picture, seed_box
@@ -67,7 +68,7 @@ class PhotoDesk:
 
     def show(self, image: Image.Image, objects: list[SceneObject], chosen: int = 0) -> Values:
         photo = Photo(framed(SceneRecord(objects=objects).named("the photo"), image.size), image)
-        (record,) = self.pipeline.estimate_photos([photo], describe=True)
+        (record,) = self.pipeline.describe_photos([photo])
         reading = Reading(image, record)
         labels = [(_label(row + 1, thing), row) for row, thing in enumerate(record.objects)]
         return {

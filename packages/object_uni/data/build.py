@@ -127,7 +127,7 @@ class _Build:
 
     @cached_property
     def captioner(self) -> Any:
-        from shared.networks.chat import ChatModel  # seconds to import, and often not needed
+        from shared.judges.chat import ChatModel  # seconds to import, and often not needed
 
         return ChatModel(self.settings.captioner or "", self.settings.device, must_see=True)
 

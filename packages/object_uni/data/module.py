@@ -16,7 +16,7 @@ from object_uni.data.world import draw_scene
 from object_uni.language.captions import mirrored_caption
 from object_uni.language.spatial import clauses, heading, spatial_lines
 from object_uni.layout import Layout, labelled_photo
-from object_uni.networks.model import Order
+from object_uni.networks.model import Condition
 from object_uni.networks.reader import INSTRUCTION, MAX_LINES, Prompt
 from object_uni.pictures import CropConfig, object_crop, to_canvas
 from object_uni.records import Box, SceneRecord
@@ -136,14 +136,16 @@ class ObjectUniData(StageData):
                 sample["pixels"] = to_pixels(to_image(cnocs))
             return sample | {"pixels": random_crop(sample["pixels"], self.crop_px, draw.seed)}
         if isinstance(item, View):
-            sample["orders"] = self._novel_view(layout.take([item.row]), other_view(item, rng), mirror)
+            sample["conditions"] = self._novel_view(layout.take([item.row]), other_view(item, rng), mirror)
             if draw.training and self._companions:
                 companion_draw = Draw(draw.index, rng.randrange(2), rng.getrandbits(62), True)
                 sample["companion"] = self.sample(rng.choice(self._companions), companion_draw)
             return sample
         caption = "" if rng.random() < _CAPTION_DROPOUT else record.caption or ""
         caption = mirrored_caption(caption) if mirror else caption
-        return sample | {"orders": Order(Prompt(caption, layout=layout, lines=spatial_lines(layout)[:MAX_LINES]))}
+        return sample | {
+            "conditions": Condition(Prompt(caption, layout=layout, lines=spatial_lines(layout)[:MAX_LINES]))
+        }
 
     @cached_property
     def _companions(self) -> list[Shot]:
@@ -154,10 +156,10 @@ class ObjectUniData(StageData):
         companions = [sample.pop("companion") for sample in samples if "companion" in sample]
         return StageData.collate([*samples, *companions])
 
-    def _novel_view(self, target: Layout, source: View, mirror: bool) -> Order:
+    def _novel_view(self, target: Layout, source: View, mirror: bool) -> Condition:
         image, before = open_image(source.shot.record.image_path()), source.shot.layout.take([source.row])
         prompt = Prompt(picture=to_canvas(image, self.language_px, mirror), layout=target, lines=spatial_lines(target))
-        return Order(prompt, to_canvas(image, self.image_px, mirror), before.mirrored() if mirror else before)
+        return Condition(prompt, to_canvas(image, self.image_px, mirror), before.mirrored() if mirror else before)
 
     def _to_understand(self, record: SceneRecord, layout: Layout, image: Image.Image, draw: Draw) -> dict[str, Any]:
         fixed, fresh = draw.rng(), random.Random(draw.seed)

@@ -7,8 +7,8 @@ from typing import Protocol
 import torch
 from scipy.optimize import linear_sum_assignment
 
-from object_uni.pipeline import Photo
 from object_uni.records import Box, Orientation, SceneObject, SceneRecord
+from object_uni.tasks.photos import Photo
 from shared.geometry import box_iou
 
 

@@ -16,13 +16,14 @@ from object_uni.evaluation.judge import SceneJudge
 from object_uni.evaluation.orient_anything import PUBLISHED_WEIGHTS, OrientAnything
 from object_uni.evaluation.prompted import PromptedEstimator
 from object_uni.networks.model import ObjectUni
-from object_uni.pipeline import ObjectUniPipeline, Photo
+from object_uni.pipeline import ObjectUniPipeline
 from object_uni.records import Box, SceneObject, SceneRecord
+from object_uni.tasks.photos import Photo
 from shared.errors import InputError
-from shared.networks.chat import ChatModel
+from shared.judges.chat import ChatModel
 from shared.networks.devices import default_device
-from shared.networks.model_folder import ModelFolder
 from shared.records.files import expecting, read_records
+from shared.storage.model_folder import ModelFolder
 
 _SAME_BOX_IOU = 0.5
 

@@ -11,13 +11,13 @@ from object_uni.layout import framed, labelled_photo, require_orientations
 from object_uni.pipeline import ObjectUniPipeline
 from object_uni.records import SceneRecord
 from shared.errors import InputError
-from shared.evaluation.clip import Clip
 from shared.evaluation.inputs import keeping, kept_paths, opened, picture_paths, read_test_records
 from shared.evaluation.ranks import ALONE, Ranks
 from shared.evaluation.settings import CommonSettings
 from shared.evaluation.tables import Evaluation
-from shared.judge_names import DETECTOR, ESTIMATOR
-from shared.networks.detector import load_detector
+from shared.judges.clip import Clip
+from shared.judges.loading import load_detector
+from shared.judges.names import DETECTOR, ESTIMATOR
 from shared.records.files import read_records, write_records
 
 

@@ -18,8 +18,9 @@ from object_uni.language.spatial import spatial_text
 from object_uni.layout import cnocs_map, layouts_of
 from object_uni.networks.model import ObjectUni
 from object_uni.networks.reader import Prompt
-from object_uni.pipeline import ObjectUniPipeline, Photo
+from object_uni.pipeline import ObjectUniPipeline
 from object_uni.records import SceneRecord
+from object_uni.tasks.photos import Photo
 from shared.evaluation.inputs import with_sources
 from shared.evaluation.tables import Evaluation
 from shared.records.images import open_image, to_image, to_pixels

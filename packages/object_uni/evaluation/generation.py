@@ -12,14 +12,14 @@ from object_uni.evaluation.answers import Estimator, match_boxes, with_angles
 from object_uni.evaluation.estimators import OnePictureAtATime
 from object_uni.evaluation.judge import SceneJudge
 from object_uni.evaluation.orientation import AngleScores, new_scorecard
-from object_uni.pipeline import Photo
 from object_uni.records import SceneObject, SceneRecord
-from shared.evaluation.clip import Clip
+from object_uni.tasks.photos import Photo
 from shared.evaluation.inputs import Numbered
 from shared.evaluation.metrics import Mean
 from shared.evaluation.ranks import ALONE, Ranks
 from shared.evaluation.tables import Evaluation
-from shared.networks.detector import Detector
+from shared.judges.clip import Clip
+from shared.judges.detector import Detector
 
 _LOCATED_IOU = 0.6
 _TABLE = "Pose-controllable generation"

@@ -17,7 +17,7 @@ from object_uni.networks.anchor import PoseHeads, PoseLogits
 from object_uni.pictures import to_canvas
 from object_uni.records import Box
 from shared.geometry import box_iou
-from shared.networks.detector import Detection
+from shared.judges.detector import Detection
 from shared.networks.layers import conv_stack, degrade, padded
 from shared.networks.staged import StagedNetwork, Vocabulary
 from shared.records.images import to_signed

@@ -10,10 +10,10 @@ from transformers import Dinov2Config, Dinov2Model
 from object_uni.pictures import CropConfig, object_crop
 from object_uni.records import Box
 from shared.errors import InputError
-from shared.networks.backbones import load_weights_file
 from shared.networks.devices import default_device
 from shared.records.files import expecting
 from shared.records.images import imagenet_normalised
+from shared.storage.hub import load_weights_file
 
 PUBLISHED_WEIGHTS = "Viglong/Orient-Anything/ronormsigma1/dino_weight.pt"
 # Its demo pads an object to 85% of a square, of which the encoder sees the central 87.5%.

@@ -8,8 +8,8 @@ from tqdm import tqdm
 
 from object_uni.evaluation.answers import Estimator, question
 from object_uni.losses import has_front
-from object_uni.pipeline import Photo
 from object_uni.records import SceneRecord
+from object_uni.tasks.photos import Photo
 from shared.evaluation.metrics import Mean, RecallAuc
 from shared.evaluation.ranks import ALONE, Ranks
 from shared.evaluation.tables import Evaluation, Scorecard

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from object_uni.drawing import draw_poses
 from object_uni.evaluation.answers import with_angles
-from object_uni.pipeline import Photo
 from object_uni.records import SceneRecord
-from shared.networks.chat import ChatModel
+from object_uni.tasks.photos import Photo
+from shared.judges.chat import ChatModel
 
 # The appendix asks for clockwise rotation, against its own Table 3. This asks for what is scored.
 _QUESTION = """The picture has {count} labelled boxes:

@@ -12,10 +12,10 @@ from transformers import AutoModel
 from object_uni.pictures import CropConfig
 from shared.errors import InputError
 from shared.geometry import AngleBins
-from shared.networks.backbones import Backbone, load_pretrained
 from shared.networks.layers import zeroed
-from shared.networks.memo import Memo
+from shared.networks.stock import StockConfig, load_pretrained
 from shared.records.images import imagenet_normalised
+from shared.storage.cache import Cache
 
 # Azimuth, polar and rotation.
 POSE_BINS = (AngleBins(360), AngleBins(180, 0, 180, circular=False), AngleBins(360))
@@ -43,7 +43,7 @@ class AnchorConfig:
     """
 
     enabled: bool = True
-    encoder: Backbone = field(default_factory=Backbone)
+    encoder: StockConfig = field(default_factory=StockConfig)
     crop: CropConfig = field(default_factory=CropConfig)
     grid: int = 4
     cell_width: int = 64
@@ -80,7 +80,7 @@ class PoseLogits(NamedTuple):
         return PoseLogits(*((a.log_softmax(-1) + b.log_softmax(-1)) / 2 for a, b in zip(self, undone, strict=True)))
 
 
-class Look(NamedTuple):
+class CropFeatures(NamedTuple):
     """What the encoder makes of N crops."""
 
     cells: Tensor  # (N, grid², encoder width)
@@ -145,22 +145,22 @@ class PoseAnchor(nn.Module):
         # Under mixed precision they are no finer than bf16, which halves the cache.
         return torch.cat(outputs).to(torch.bfloat16 if torch.is_autocast_enabled(crops.device.type) else torch.float32)
 
-    def look(self, crops: list[Tensor], memo: Memo) -> Look:
+    def encode(self, crops: list[Tensor], cache: Cache) -> CropFeatures:
         """N crops (3, S, S) uint8."""
         device = self.encoder.device
         cells = torch.zeros(0, self.config.grid**2, self.encoder.config.hidden_size, device=device)
         if crops:
             settings = self.config.grid, self.frozen_blocks
-            tokens = torch.stack(memo(self._frozen_part, torch.stack(crops), device, self.encoder, settings)).float()
+            tokens = torch.stack(cache(self._frozen_part, torch.stack(crops), device, self.encoder, settings)).float()
             for block in self.encoder.encoder.layer[self.frozen_blocks :]:
                 tokens = block(tokens)
             cells = self._cells(tokens) if self.config.tuned_blocks else tokens
         cells = self.normalise(cells)
-        return Look(cells, self.project(cells))
+        return CropFeatures(cells, self.project(cells))
 
-    def forward(self, look: Look, hidden: Tensor) -> PoseLogits:
+    def forward(self, crop_features: CropFeatures, hidden: Tensor) -> PoseLogits:
         """The heads read the anchor's hidden state (N, language width), and the crop's features as a shortcut."""
-        logits = self.heads(look.features + self.from_language(hidden))
+        logits = self.heads(crop_features.features + self.from_language(hidden))
         if not self.config.harmonics:
             return logits
         orders = torch.arange(1, self.config.harmonics + 1, device=hidden.device)[:, None]
@@ -168,5 +168,5 @@ class PoseAnchor(nn.Module):
         # Damping the higher ones keeps the curve smooth.
         waves = torch.cat([phases.cos(), phases.sin()]) * (-0.5 * (orders / 4) ** 2).exp().tile(2, 1)
         return logits._replace(
-            azimuth=logits.azimuth + (self.direct(look.cells.flatten(1)).float()[..., None] * waves).sum(1)
+            azimuth=logits.azimuth + (self.direct(crop_features.cells.flatten(1)).float()[..., None] * waves).sum(1)
         )

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from object_uni.networks.painter import Painter
 from shared.errors import InputError
-from shared.networks.backbones import Backbone, adaptable_parameters, build_diffusers_model
 from shared.networks.layers import run_block, self_attention_block, zero_modulation, zeroed
+from shared.networks.stock import StockConfig, adaptable_parameters, build_diffusers_model
 
 PATCH = 2
 
@@ -30,7 +30,7 @@ class GeneratorConfig:
             into its cuboid. 0 leaves that to the queries, as in the paper.
     """
 
-    transformer: Backbone = field(default_factory=Backbone)
+    transformer: StockConfig = field(default_factory=StockConfig)
     query_scales: list[int] = field(default_factory=lambda: [4, 8, 16])
     connector_width: int = 1024
     connector_layers: int = 4
@@ -45,7 +45,7 @@ class Source(NamedTuple):
     cnocs: Tensor  # (B, C, h, w) latents of the object as it stands there
 
 
-class Conditions(NamedTuple):
+class Encoded(NamedTuple):
     """All that the transformer needs beside the noisy latents. It is computed once, whatever the number of steps."""
 
     context: Tensor  # (B, queries, text width)
@@ -103,7 +103,7 @@ class Generator(nn.Module):
         own = [weight for name, weight in self.named_parameters() if not name.startswith(left_out)]
         return own + adaptable_parameters(self.transformer)
 
-    def conditions(self, queried: Tensor, cnocs: Tensor, painted: Tensor | None, source: Source | None) -> Conditions:
+    def encode(self, queried: Tensor, cnocs: Tensor, painted: Tensor | None, source: Source | None) -> Encoded:
         """From the queries' hidden states (B, Q, language width), CNOCS latents (B, C, h, w) and the painter's work."""
         connected = self.connector(queried)[:, -(self.config.query_scales[-1] ** 2) :]
         added = _tokens(self.cnocs_input(cnocs))
@@ -117,9 +117,9 @@ class Generator(nn.Module):
             marks, source_added = _tokens(self.source_input(torch.cat(source, 1))).chunk(2, -1)
             source_tokens = self.transformer.pos_embed(source.image) + marks
         pooled = self.to_pooled(connected.mean(1))
-        return Conditions(self.to_context(connected), pooled, added, cnocs_tokens, source_added, source_tokens)
+        return Encoded(self.to_context(connected), pooled, added, cnocs_tokens, source_added, source_tokens)
 
-    def forward(self, latents: Tensor, sigma: Tensor, conditions: Conditions, conditioned: Tensor) -> Tensor:
+    def forward(self, latents: Tensor, sigma: Tensor, conditions: Encoded, conditioned: Tensor) -> Tensor:
         """Noisy latents (B, C, h, w) at sigma (B,) -> velocity. Unless `conditioned`, only the source is seen."""
         sd3, keep = self.transformer, conditioned[:, None, None]
         image = sd3.pos_embed(latents).float() + conditions.added * keep + conditions.source_added

@@ -17,15 +17,15 @@ from transformers import (
 
 from object_uni.networks.families import FAMILIES, Qwen3VL
 from object_uni.networks.packing import Packing
-from object_uni.networks.tokens import Row, Slot, Speller, Tokens, tokenizer_from_pieces
+from object_uni.networks.tokens import Row, RowTokenizer, Slot, Tokens, tokenizer_from_pieces
 from shared.errors import InputError
-from shared.networks.backbones import Backbone, load_pretrained
-from shared.networks.memo import Memo
+from shared.networks.stock import StockConfig, load_pretrained
 from shared.records.images import to_signed
+from shared.storage.cache import Cache
 
 
 @dataclass
-class LanguageConfig(Backbone):
+class LanguageConfig(StockConfig):
     """The multimodal language model. From scratch, it is a `Qwen3VLMoe`.
 
     Args:
@@ -65,7 +65,7 @@ class LanguageModel(nn.Module):
             raise InputError(f"{config.pretrained} is a {model.config.model_type}; supported: {', '.join(FAMILIES)}")
         self.family = FAMILIES[model.config.model_type]()
         self.model: Any = model
-        self.spell = Speller(tokenizer)
+        self.tokenize = RowTokenizer(tokenizer)
         self.width: int = model.config.text_config.hidden_size
         self.image_side, spare_px = divmod(config.image_px, self.family.token_px(model.config))
         if spare_px or not self.image_side:
@@ -87,7 +87,7 @@ class LanguageModel(nn.Module):
 
     def check_length(self, caption: str, origin: str) -> None:
         limit = self.config.max_caption_tokens
-        if len(caption) > 50 * limit or len(self.spell.ids(caption)) > limit:
+        if len(caption) > 50 * limit or len(self.tokenize.ids(caption)) > limit:
             raise InputError(f"{origin}: the caption is longer than the {limit} tokens that this model reads")
 
     def image_row(self) -> Row:
@@ -96,12 +96,12 @@ class LanguageModel(nn.Module):
     def _see(self, pixels: Tensor) -> Tensor:
         return self.family.see(self.model, to_signed(pixels))
 
-    def see(self, pixels: Tensor, memo: Memo) -> Tensor:
+    def see(self, pixels: Tensor, cache: Cache) -> Tensor:
         """(B, 3, S, S) uint8 -> (B, levels, tokens, width)."""
         learning = not self.config.pretrained and self.model.lm_head.weight.requires_grad
         if learning:
             return self._see(pixels)
-        return torch.stack(memo(self._see, pixels, pixels.device, *self.family.tower(self.model)))
+        return torch.stack(cache(self._see, pixels, pixels.device, *self.family.tower(self.model)))
 
     def embed(self, ids: Tensor) -> Tensor:
         return self.model.get_input_embeddings()(ids)

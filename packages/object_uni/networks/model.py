@@ -9,19 +9,19 @@ from torch import Tensor, nn
 from object_uni.language.captions import object_names
 from object_uni.layout import Layout
 from object_uni.networks.anchor import AnchorConfig
-from object_uni.networks.generator import PATCH, Conditions, Generator, GeneratorConfig, Source
+from object_uni.networks.generator import PATCH, Encoded, Generator, GeneratorConfig, Source
 from object_uni.networks.language_model import LanguageConfig
 from object_uni.networks.painter import Cuboids
 from object_uni.networks.pose_features import pose_features
 from object_uni.networks.reader import Prompt, Reader
+from shared.backbones.autoencoder import Autoencoder, AutoencoderConfig
+from shared.backbones.flow import Flow, FlowConfig
 from shared.errors import InputError
 from shared.geometry import render_cnocs
-from shared.networks.autoencoder import Autoencoder, AutoencoderConfig
-from shared.networks.flow import Flow, FlowConfig
 from shared.networks.layers import padded
-from shared.networks.memo import Memo
 from shared.networks.staged import StagedNetwork, Vocabulary, parameters_of
 from shared.records.images import to_signed
+from shared.storage.cache import Cache
 
 
 @dataclass
@@ -41,7 +41,7 @@ class ObjectUniConfig:
 
 
 @dataclass
-class Order:
+class Condition:
     """A picture to make: its prompt's layout is the target. A novel view also has a source."""
 
     prompt: Prompt
@@ -83,9 +83,9 @@ class ObjectUni(StagedNetwork):
     def _encode_pixels(self, pixels: Tensor) -> Tensor:
         return self.autoencoder.encode(to_signed(pixels.to(self.device)))
 
-    def latents(self, pixels: Tensor, memo: Memo) -> Tensor:
+    def latents(self, pixels: Tensor, cache: Cache) -> Tensor:
         """(B, 3, S, S) uint8 -> (B, C, h, w)."""
-        return torch.stack(memo(self._encode_pixels, pixels, self.device, self.autoencoder))
+        return torch.stack(cache(self._encode_pixels, pixels, self.device, self.autoencoder))
 
     def _cuboids(self, packed: Sequence[Tensor]) -> Cuboids:
         rows, present = (part.to(self.device) for part in padded([row[1:] for row in packed]))
@@ -98,9 +98,9 @@ class ObjectUni(StagedNetwork):
             render_cnocs(*cuboids[:3], cuboids.intrinsics * side, side, side, cuboids.present)[0]
         )
 
-    def _cnocs_latents(self, layouts: Sequence[Layout], memo: Memo) -> Tensor:
+    def _cnocs_latents(self, layouts: Sequence[Layout], cache: Cache) -> Tensor:
         packed = list(map(_packed, layouts))
-        return torch.stack(memo(self._encode_cuboids, packed, self.device, self.autoencoder, self.config.image_px))
+        return torch.stack(cache(self._encode_cuboids, packed, self.device, self.autoencoder, self.config.image_px))
 
     def _painted(self, captions: Sequence[str], layouts: Sequence[Layout]) -> Tensor:
         names = [
@@ -114,21 +114,23 @@ class ObjectUni(StagedNetwork):
         categories, objects = (padded(list(column.split(list(map(len, layouts)))))[0] for column in columns)
         return self.generator.painter(self._cuboids(list(map(_packed, layouts))), categories, objects, self.latent_side)
 
-    def conditions(self, orders: Sequence[Order], memo: Memo) -> Conditions:
-        """Either all the orders have a source, or none has."""
-        prompts = [order.prompt for order in orders]
+    def encode(self, conditions: Sequence[Condition], cache: Cache) -> Encoded:
+        """Either all the conditions have a source, or none has."""
+        prompts = [condition.prompt for condition in conditions]
         layouts = [prompt.layout for prompt in prompts if prompt.layout is not None]
-        queried = self.reader.query(self.reader.read(prompts, memo), self.generator.queries.weight)
+        queried = self.reader.query(self.reader.read(prompts, cache), self.generator.queries.weight)
         painted = (
             self._painted([prompt.caption for prompt in prompts], layouts)
             if self.config.generator.paint_width
             else None
         )
         source = None
-        if before := [order.source_layout for order in orders if order.source_layout is not None]:
-            pixels = torch.stack([order.source_pixels for order in orders if order.source_pixels is not None])
-            source = Source(self.latents(pixels, memo), self._cnocs_latents(before, memo))
-        return self.generator.conditions(queried, self._cnocs_latents(layouts, memo), painted, source)
+        if before := [condition.source_layout for condition in conditions if condition.source_layout is not None]:
+            pixels = torch.stack(
+                [condition.source_pixels for condition in conditions if condition.source_pixels is not None]
+            )
+            source = Source(self.latents(pixels, cache), self._cnocs_latents(before, cache))
+        return self.generator.encode(queried, self._cnocs_latents(layouts, cache), painted, source)
 
 
 def _packed(layout: Layout) -> Tensor:

@@ -17,7 +17,7 @@ from torch import Tensor, nn
 
 from object_uni.language.spatial import heading
 from object_uni.layout import Layout
-from object_uni.networks.anchor import AnchorConfig, Look, PoseAnchor, PoseLogits
+from object_uni.networks.anchor import AnchorConfig, CropFeatures, PoseAnchor, PoseLogits
 from object_uni.networks.language_model import LanguageConfig, LanguageModel, Past
 from object_uni.networks.pose_features import (
     BOX_FEATURES,
@@ -29,7 +29,7 @@ from object_uni.networks.pose_features import (
 )
 from object_uni.networks.tokens import Answer, Row, Slot, Tokens
 from shared.networks.layers import mlp
-from shared.networks.memo import Memo
+from shared.storage.cache import Cache
 
 INSTRUCTION = " Describe each object's pose."
 # The most lines in one answer. Longer scenes are described in overlapping parts.
@@ -108,36 +108,38 @@ class Reader(nn.Module):
         ]
         return self.pose(torch.cat([torch.zeros(0, POSE_FEATURES + STEP_FEATURES), *features]).to(self.device))
 
-    def _run(self, prompts: Sequence[Prompt], memo: Memo, past: Past | None) -> tuple[Tokens, Tensor, Look | None]:
+    def _run(
+        self, prompts: Sequence[Prompt], cache: Cache, past: Past | None
+    ) -> tuple[Tokens, Tensor, CropFeatures | None]:
         device = self.device
-        tokens = self.language.spell([self._row(prompt) for prompt in prompts], device)
+        tokens = self.language.tokenize([self._row(prompt) for prompt in prompts], device)
         pictures = [prompt.picture for prompt in prompts if prompt.picture is not None]
         fills = {
             Slot.BOX: self._box_tokens([prompt.boxes for prompt in prompts]),
             Slot.POSE: self._pose_tokens([p.layout for p in prompts], [slice(len(p.lines)) for p in prompts]),
         }
-        look = None
+        crop_features = None
         if self.anchor:
-            look = self.anchor.look([crop for prompt in prompts for crop in prompt.crops], memo)
-            fills[Slot.ANCHOR] = self.anchor.to_language(look.features)
-        images = self.language.see(torch.stack(pictures).to(device), memo) if pictures else None
-        return tokens, self.language(tokens, fills, images, past), look
+            crop_features = self.anchor.encode([crop for prompt in prompts for crop in prompt.crops], cache)
+            fills[Slot.ANCHOR] = self.anchor.to_language(crop_features.features)
+        images = self.language.see(torch.stack(pictures).to(device), cache) if pictures else None
+        return tokens, self.language(tokens, fills, images, past), crop_features
 
-    def forward(self, prompts: Sequence[Prompt], memo: Memo | None = None) -> Reading:
-        tokens, hidden, look = self._run(prompts, memo or Memo(), None)
+    def forward(self, prompts: Sequence[Prompt], cache: Cache | None = None) -> Reading:
+        tokens, hidden, crop_features = self._run(prompts, cache or Cache(), None)
         answer = tokens.slots[:, 1:] == Slot.ANSWER
-        poses = self.anchor(look, hidden[tokens.slots == Slot.ANCHOR]) if self.anchor else None
+        poses = self.anchor(crop_features, hidden[tokens.slots == Slot.ANCHOR]) if self.anchor else None
         return Reading(poses, self.language.logits(hidden[:, :-1][answer]), tokens.ids[:, 1:][answer])
 
     @torch.no_grad()
-    def read(self, prompts: Sequence[Prompt], memo: Memo | None = None) -> Past:
+    def read(self, prompts: Sequence[Prompt], cache: Cache | None = None) -> Past:
         past = self.language.new_past(len(prompts), self.device)
-        self._run(prompts, memo or Memo(), past)
+        self._run(prompts, cache or Cache(), past)
         return past
 
     def query(self, past: Past, queries: Tensor) -> Tensor:
         """Hidden states (B, Q, width) of queries (Q, width) after what has been read. Only they need gradients."""
-        tokens = self.language.spell([[Slot.QUERY] * len(queries)] * len(past.mask), self.device)
+        tokens = self.language.tokenize([[Slot.QUERY] * len(queries)] * len(past.mask), self.device)
         return self.language(tokens, {Slot.QUERY: queries.repeat(len(past.mask), 1)}, past=past)
 
     @torch.no_grad()
@@ -147,7 +149,7 @@ class Reader(nn.Module):
         One pass tells whether that would be the draft, token for token. Only the other prompts are decoded.
         """
         drafted = [replace(prompt, lines=draft) for prompt, draft in zip(prompts, drafts, strict=True)]
-        tokens, hidden, _ = self._run(drafted, Memo(), None)
+        tokens, hidden, _ = self._run(drafted, Cache(), None)
         answer = tokens.slots[:, 1:] == Slot.ANSWER
         differs = self.language.logits(hidden[:, :-1][answer]).argmax(-1) != tokens.ids[:, 1:][answer]
         rejected = answer.nonzero()[differs, 0].unique().tolist()
@@ -163,7 +165,7 @@ class Reader(nn.Module):
         for number in range(max(map(len, names))):
             rows: list[Row] = [[heading(number, row[number]), Slot.POSE] if number < len(row) else [] for row in names]
             poses = self._pose_tokens([p.layout for p in prompts], [slice(number, number + 1)] * len(prompts))
-            lines = self._finish_lines(self.language.spell(rows, self.device), {Slot.POSE: poses}, past)
+            lines = self._finish_lines(self.language.tokenize(rows, self.device), {Slot.POSE: poses}, past)
             for answer, row, line in zip(answers, rows, lines, strict=True):
                 answer += [line] * bool(row)
         return answers
@@ -175,7 +177,7 @@ class Reader(nn.Module):
         answers = []
         for number in range(max(len(prompt.boxes) for prompt in prompts)):
             boxes = [prompt.boxes[number : number + 1] for prompt in prompts]
-            tokens = self.language.spell([self._box_row(box[0]) if len(box) else [] for box in boxes], self.device)
+            tokens = self.language.tokenize([self._box_row(box[0]) if len(box) else [] for box in boxes], self.device)
             answers.append(self._finish_lines(tokens, {Slot.BOX: self._box_tokens(boxes)}, past))
         written = (lines[row] for row, prompt in enumerate(prompts) for lines in answers[: len(prompt.boxes)])
         matches = (re.fullmatch(r" (\d{3}) (0\d\d|1[0-7]\d|180) (\d{3})", line) for line in written)
@@ -194,15 +196,15 @@ class Reader(nn.Module):
             for row, token in enumerate(ids.tolist()):
                 if writing[row]:
                     written[row].append(token)
-                    writing[row] = "\n" not in language.spell.text([token])
+                    writing[row] = "\n" not in language.tokenize.text([token])
             if not any(writing):
                 break
-        return [language.spell.text(ids).partition("\n")[0] for ids in written]
+        return [language.tokenize.text(ids).partition("\n")[0] for ids in written]
 
     @torch.no_grad()
     def name_features(self, names: Sequence[str]) -> Tensor:
         """(N, width) the mean embedding of each name's tokens."""
-        tokens = self.language.spell([[f" {name}"] for name in names] or [[]], self.device)
+        tokens = self.language.tokenize([[f" {name}"] for name in names] or [[]], self.device)
         real = (tokens.slots != Slot.PADDING)[..., None]
         embeddings = nn.functional.layer_norm(self.language.embed(tokens.ids).float(), (self.language.width,))
         return ((embeddings * real).sum(1) / real.sum(1).clamp_min(1))[: len(names)]

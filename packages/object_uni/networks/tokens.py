@@ -48,7 +48,7 @@ def tokenizer_from_pieces(pieces: Sequence[str], marks: Sequence[str]) -> Tokeni
     return tokenizer
 
 
-class Speller:
+class RowTokenizer:
     """Rows to tokens."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
@@ -65,12 +65,12 @@ class Speller:
         return self.tokenizer.decode(ids)
 
     def __call__(self, rows: Sequence[Row], device: torch.device) -> Tokens:
-        spelled = [[pair for part in row for pair in self._spell(part)] for row in rows]
+        spelled = [[pair for part in row for pair in self._tokens_of(part)] for row in rows]
         length = max(1, *map(len, spelled))
         table = torch.tensor([row + [(0, 0)] * (length - len(row)) for row in spelled], device=device)
         return Tokens(table[..., 0], table[..., 1])
 
-    def _spell(self, part: str | Slot) -> list[tuple[int, int]]:
+    def _tokens_of(self, part: str | Slot) -> list[tuple[int, int]]:
         if isinstance(part, Slot):
             return [(0, part.value)]
         ids: list[Any] = [self.tokenizer.token_to_id(part)] if isinstance(part, Mark) else self.ids(part)

@@ -18,8 +18,9 @@ from panoctrl.language.nouns import HABITS
 from panoctrl.records import PanoObject, PanoRecord, check_panorama
 from shared.datasets.journal import Journal
 from shared.errors import InputError
-from shared.networks.chat import ChatModel
-from shared.networks.detector import Detector, load_detector
+from shared.judges.chat import ChatModel
+from shared.judges.detector import Detector
+from shared.judges.loading import load_detector
 from shared.records.files import read_records, write_records
 from shared.records.images import open_image
 

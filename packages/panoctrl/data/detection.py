@@ -10,7 +10,7 @@ from torch import Tensor
 from panoctrl.records import BFoV, PanoObject
 from shared.geometry import bfov_area_sr, enclosing_bfov, perspective_views, ray_to_lonlat, spherical_iou
 from shared.geometry.bfov import local_to_rays
-from shared.networks.detector import Detector
+from shared.judges.detector import Detector
 from shared.records.images import to_image, to_pixels, to_signed
 
 # Neighbours overlap by more than half, so that whatever is up to 55° wide lies whole in some view.

@@ -12,7 +12,6 @@ from panoctrl.evaluation.placement import DetectorOnViews
 from panoctrl.pipeline import PanoCtrlPipeline
 from panoctrl.records import PanoRecord, check_panorama
 from shared.errors import InputError
-from shared.evaluation.clip import Clip
 from shared.evaluation.inputs import (
     Numbered,
     keeping,
@@ -25,9 +24,10 @@ from shared.evaluation.inputs import (
 from shared.evaluation.ranks import ALONE, Ranks
 from shared.evaluation.settings import CommonSettings
 from shared.evaluation.tables import Evaluation
-from shared.judge_names import DETECTOR, INCEPTION, VLM
-from shared.networks.chat import ChatModel
-from shared.networks.detector import load_detector
+from shared.judges.chat import ChatModel
+from shared.judges.clip import Clip
+from shared.judges.loading import load_detector
+from shared.judges.names import DETECTOR, INCEPTION, VLM
 from shared.networks.devices import default_device
 from shared.records.files import map_reporting_all_faults, read_records
 

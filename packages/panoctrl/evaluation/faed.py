@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from shared.errors import InputError
-from shared.networks.backbones import load_weights_file
 from shared.networks.staged import StagedNetwork, Vocabulary
 from shared.records.files import expecting
 from shared.records.images import to_pixels, to_signed
+from shared.storage.hub import load_weights_file
 
 _STRIDE = 32
 # From the finest level down: channels, and the residual block's kernel.

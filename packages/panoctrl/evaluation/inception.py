@@ -11,11 +11,11 @@ from torch.nn import functional as F
 from torch_fidelity.feature_extractor_inceptionv3 import URL_INCEPTION_V3, FeatureExtractorInceptionV3
 
 from shared.errors import InputError
-from shared.judge_names import INCEPTION
-from shared.networks.backbones import load_weights_file
+from shared.judges.names import INCEPTION
 from shared.networks.devices import default_device
 from shared.records.files import expecting
 from shared.records.images import to_pixels
+from shared.storage.hub import load_weights_file
 
 FEATURES, CLASSES = 2048, 1008
 _SIDE_PX = 299

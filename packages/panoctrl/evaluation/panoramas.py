@@ -14,12 +14,12 @@ from panoctrl.evaluation.placement import DetectorOnViews, placement
 from panoctrl.evaluation.seam import seam_steps
 from panoctrl.evaluation.sectors import chances_present, sector_views
 from panoctrl.records import PanoRecord, check_full_sphere
-from shared.evaluation.clip import Clip
 from shared.evaluation.inputs import Numbered
 from shared.evaluation.metrics import FrechetDistance, InceptionScore, Mean, RatioOfMeans
 from shared.evaluation.ranks import ALONE, Ranks
 from shared.evaluation.tables import Evaluation, Scorecard
-from shared.networks.chat import ChatModel
+from shared.judges.chat import ChatModel
+from shared.judges.clip import Clip
 from shared.records.categories import with_article
 from shared.records.images import open_image
 

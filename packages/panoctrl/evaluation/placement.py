@@ -13,7 +13,7 @@ from panoctrl.data.detection import detect_objects
 from panoctrl.evaluation.judge import Sighting, colour_of
 from panoctrl.records import PanoObject, PanoRecord, bfov_tensor
 from shared.geometry import lonlat_to_ray, ray_to_lonlat, spherical_distance_deg
-from shared.networks.detector import Detector
+from shared.judges.detector import Detector
 
 _VIEW_PX = 800
 

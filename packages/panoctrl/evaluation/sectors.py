@@ -8,7 +8,7 @@ from torch import Tensor
 
 from shared.geometry import SECTORS, perspective_views
 from shared.geometry.sphere import sector_centre
-from shared.networks.chat import ChatModel
+from shared.judges.chat import ChatModel
 from shared.records.categories import with_article
 from shared.records.images import to_image, to_pixels, to_signed
 

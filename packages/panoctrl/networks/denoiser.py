@@ -13,14 +13,14 @@ from torch.nn import functional as F
 from panoctrl.networks.control import Control, PanoControl
 from panoctrl.networks.lora import merge_lora
 from shared.errors import InputError
-from shared.networks.backbones import Backbone, build_diffusers_model
 from shared.networks.layers import fourier_features, run_block, zero_modulation, zeroed
+from shared.networks.stock import StockConfig, build_diffusers_model
 
 PATCH = 2
 
 
 @dataclass
-class TransformerConfig(Backbone):
+class TransformerConfig(StockConfig):
     """The FLUX transformer.
 
     Args:

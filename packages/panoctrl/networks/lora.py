@@ -7,9 +7,9 @@ from huggingface_hub import snapshot_download
 from safetensors.torch import save_file
 
 from shared.errors import InputError
-from shared.networks.backbones import explaining_failure_to_load, load_weights_file
-from shared.networks.model_folder import ModelFolder, looks_like_hub_id
 from shared.records.files import expecting, replacing
+from shared.storage.hub import explaining_failure_to_load, load_weights_file, looks_like_hub_id
+from shared.storage.model_folder import ModelFolder
 
 
 def _lora_file(source: str) -> Path:

@@ -9,11 +9,11 @@ from panoctrl.networks.control import Control, ControlConfig, Objects, PanoContr
 from panoctrl.networks.denoiser import PATCH, PanoDenoiser, TransformerConfig
 from panoctrl.networks.parser import PanoParse, Parse, ParserConfig
 from panoctrl.networks.text import Text, TextConfig, TextEncoder
+from shared.backbones.autoencoder import Autoencoder, AutoencoderConfig
+from shared.backbones.flow import Flow, FlowConfig
 from shared.errors import InputError
-from shared.networks.autoencoder import Autoencoder, AutoencoderConfig
-from shared.networks.backbones import adaptable_parameters
-from shared.networks.flow import Flow, FlowConfig
 from shared.networks.staged import StagedNetwork, Vocabulary, parameters_of
+from shared.networks.stock import adaptable_parameters
 
 
 @dataclass

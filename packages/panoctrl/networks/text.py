@@ -10,9 +10,10 @@ from torch import Tensor, nn
 from transformers import AutoTokenizer, CLIPTextModel, T5EncoderModel
 
 from shared.errors import InputError
-from shared.networks.backbones import Backbone, explaining_failure_to_load, load_pretrained
 from shared.networks.layers import padded
-from shared.networks.memo import Memo
+from shared.networks.stock import StockConfig, load_pretrained
+from shared.storage.cache import Cache
+from shared.storage.hub import explaining_failure_to_load
 
 _PLAIN_PUNCTUATION = str.maketrans("’‘“”–—−\n\t", "''\"\"---; ")  # noqa: RUF001
 _CHUNK = 16
@@ -33,8 +34,8 @@ class TextConfig:
         lowercase: Fold case first. A small T5 breaks capitalised words into letters.
     """
 
-    t5: Backbone = field(default_factory=Backbone)
-    clip: Backbone | None = None
+    t5: StockConfig = field(default_factory=StockConfig)
+    clip: StockConfig | None = None
     max_tokens: int = 256
     pad_to: int = 0
     lowercase: bool = True
@@ -48,7 +49,7 @@ class Text(NamedTuple):
     offsets: list[list[tuple[int, int]]]  # the characters of each token
 
 
-def _tokenizer(backbone: Backbone) -> Any:
+def _tokenizer(backbone: StockConfig) -> Any:
     with explaining_failure_to_load(backbone.pretrained):
         subfolder = backbone.subfolder.replace("text_encoder", "tokenizer")
         return AutoTokenizer.from_pretrained(backbone.pretrained, subfolder=subfolder, split_special_tokens=True)
@@ -106,20 +107,20 @@ class TextEncoder(nn.Module):
         return self.clip(tokens.input_ids.to(self.clip.device)).pooler_output
 
     @torch.no_grad()
-    def forward(self, prompts: Sequence[str], memo: Memo | None = None) -> Text:
-        memo, device = memo or Memo(), self.t5.device
+    def forward(self, prompts: Sequence[str], cache: Cache | None = None) -> Text:
+        cache, device = cache or Cache(), self.t5.device
         normalised = [self._normalise(prompt) for prompt in prompts]
         offsets = self.tokenizer(normalised, return_offsets_mapping=True, verbose=False).offset_mapping
         lengths = torch.tensor([len(tokens) for tokens in offsets])
         if lengths.max() > self.config.max_tokens:
             self.check_length(prompts[int(lengths.argmax())], repr(prompts[int(lengths.argmax())][:60]))
-        rows = memo(self._encode_tokens, normalised, device, self.t5, self._vocabularies, self.config.pad_to)
+        rows = cache(self._encode_tokens, normalised, device, self.t5, self._vocabularies, self.config.pad_to)
         features, attended = padded([row.float() for row in rows], multiple=LENGTH_STEP)
         whole = self.config.pad_to and all(len(row) == features.shape[1] for row in rows)
         lengths = lengths.to(device)
         mask = torch.arange(features.shape[1], device=device) < lengths[:, None]
         if self.clip:
-            pooled = torch.stack(memo(self._encode_pooled, normalised, device, self.clip, self._vocabularies)).float()
+            pooled = torch.stack(cache(self._encode_pooled, normalised, device, self.clip, self._vocabularies)).float()
         else:
             pooled = (features * mask[..., None]).sum(1) / lengths[:, None]
         return Text(features, mask, None if whole else attended, pooled, offsets)

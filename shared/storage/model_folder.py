@@ -13,8 +13,9 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from shared.errors import InputError
-from shared.networks.model_card import model_card
 from shared.records.files import expecting, read_json, replacing, write_text
+from shared.storage.hub import looks_like_hub_id
+from shared.storage.model_card import model_card
 
 FORMAT_VERSION = 1
 _FIELDS = ("kind", "trained_stages", "network", "vocabulary")
@@ -76,9 +77,3 @@ def _locate(model: str | Path) -> Path:
         except (OSError, HFValidationError) as error:
             raise InputError(f"{model} is neither a model folder nor a hub model that can be reached") from error
     raise InputError(f"{model} is not a model folder: it has no config.json")
-
-
-def looks_like_hub_id(name: str | Path) -> bool:
-    """A mistyped local path must not be sent to the hub."""
-    path = Path(name)
-    return not path.is_absolute() and len(path.parts) == 2 and not Path(path.parts[0]).exists()

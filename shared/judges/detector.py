@@ -10,9 +10,9 @@ from transformers import AutoConfig, AutoModelForObjectDetection, AutoModelForZe
 
 from shared.batching import batched
 from shared.errors import InputError
-from shared.networks.backbones import explaining_failure_to_load
 from shared.networks.devices import default_device, fast_autocast
 from shared.records.categories import canonical_category
+from shared.storage.hub import explaining_failure_to_load
 
 MAX_SIDE_PX = 1333
 _NAMES_PER_PROMPT = 48  # Grounding DINO reads 256 tokens
@@ -108,17 +108,6 @@ class HubDetector(PromptedDetector):
         if "grounding" in self.model.config.model_type:
             chances = chances_by_name(chances, inputs.input_ids[0], self.processor.tokenizer.convert_tokens_to_ids("."))
         return self._confident(chances, outputs.pred_boxes[0], categories)
-
-
-def load_detector(
-    name: str, device: Any = None, threshold: float | None = None, short_side_px: int | None = None
-) -> Detector:
-    """A hub id or folder for transformers, or one of Grounding DINO's original .pth checkpoints."""
-    if not name.endswith(".pth"):
-        return HubDetector(name, device, threshold, short_side_px)
-    from shared.networks.grounding_dino import OriginalGroundingDino
-
-    return OriginalGroundingDino(name, device, threshold, short_side_px)
 
 
 def chances_by_name(by_token: Tensor, ids: Tensor, full_stop: int) -> Tensor:

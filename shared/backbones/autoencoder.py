@@ -9,14 +9,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from shared.networks.backbones import Backbone, build_diffusers_model
-from shared.networks.flow import seeded_noise
+from shared.backbones.flow import seeded_noise
+from shared.networks.stock import StockConfig, build_diffusers_model
 
 _LATENT_NOISE = 0.15
 
 
 @dataclass
-class AutoencoderConfig(Backbone):
+class AutoencoderConfig(StockConfig):
     """A diffusers autoencoder.
 
     Args:
@@ -69,6 +69,10 @@ class Autoencoder(nn.Module):
 
     def decode(self, latents: Tensor) -> Tensor:
         return self._across_seam(self._decode_unscaled, latents / self.fitted_scale + self.fitted_shift, 1, self.stride)
+
+    def rolled(self, latents: Tensor, roll_px: int) -> Tensor:
+        """The latents (C, h, w) of the same panorama, rolled to the right by a multiple of `stride` pixels."""
+        return latents.roll(roll_px // self.stride, -1)
 
     def reconstruct(self, images: Tensor, seeds: Sequence[int], over_ranks: Callable[[Tensor], Tensor]) -> Tensor:
         """The training pass. It also fits the latent scaling, and adds noise so that imperfect samples decode well."""

@@ -8,8 +8,8 @@ from PIL import Image
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForImageTextToText, AutoProcessor
 
 from shared.errors import InputError
-from shared.networks.backbones import explaining_failure_to_load
 from shared.networks.devices import default_device, has_native_bf16
+from shared.storage.hub import explaining_failure_to_load
 
 _MAX_SIDE_PX = 1024
 

@@ -1,27 +1,21 @@
 """Stock diffusers and transformers models, pretrained or from scratch, with optional LoRA."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
-from pickle import UnpicklingError
 from typing import Any, Literal
 
 import torch
-from huggingface_hub import hf_hub_download
 from peft import LoraConfig, inject_adapter_in_model
-from safetensors import SafetensorError
-from safetensors.torch import load_file
 from torch import nn
 
 from shared.errors import InputError
 from shared.networks.compact import make_compact
-from shared.networks.model_folder import looks_like_hub_id
 from shared.records.files import expecting
+from shared.storage.hub import explaining_failure_to_load
 
 
 @dataclass
-class Backbone:
+class StockConfig:
     """Where a stock model comes from, and how much of it trains.
 
     Args:
@@ -48,33 +42,8 @@ class Backbone:
     offload: bool = False
 
 
-@contextmanager
-def explaining_failure_to_load(name: str | None) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(
-            f"cannot load {name}: {str(error).strip().splitlines()[0].rstrip('.')}. If it is gated, accept its licence "
-            "on its hub page and run `hf auth login`. Offline, fetch it with `hf download` and name its folder."
-        ) from error
-
-
-def load_weights_file(source: str) -> Any:
-    """A file, or OWNER/REPOSITORY/FILE on the hub. No code in it is run."""
-    path = Path(source)
-    if not path.exists() and len(path.parts) > 2 and looks_like_hub_id(Path(*path.parts[:2])):
-        with explaining_failure_to_load(source):
-            path = Path(hf_hub_download("/".join(path.parts[:2]), "/".join(path.parts[2:])))
-    if not path.is_file():
-        raise InputError(f"{source}: no such file")
-    try:
-        return load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
-    except (EOFError, RuntimeError, SafetensorError, UnpicklingError) as error:
-        raise InputError(f"{source} is damaged, or holds more than weights and plain values") from error
-
-
 def load_pretrained(
-    model_class: Any, backbone: Backbone, frozen: bool = True, prepare: Callable[[Any], None] | None = None
+    model_class: Any, backbone: StockConfig, frozen: bool = True, prepare: Callable[[Any], None] | None = None
 ) -> Any:
     """Unless it stays `frozen`, it gets its adapters. `prepare` may change the weights before that."""
     if backbone.pretrained is None:
@@ -96,7 +65,7 @@ def load_pretrained(
 
 
 def build_diffusers_model(
-    model_class: Any, backbone: Backbone, prepare: Callable[[Any], None] | None = None, **implied: Any
+    model_class: Any, backbone: StockConfig, prepare: Callable[[Any], None] | None = None, **implied: Any
 ) -> Any:
     """`implied` holds the constructor arguments that follow from the parts around a model from scratch."""
     if backbone.pretrained:

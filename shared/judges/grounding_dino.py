@@ -16,11 +16,11 @@ from torch import Tensor, nn
 from torchvision.transforms.v2 import functional as transforms
 
 from shared.errors import InputError
-from shared.networks.backbones import explaining_failure_to_load, load_weights_file
-from shared.networks.detector import MAX_SIDE_PX, Found, PromptedDetector, chances_by_name
+from shared.judges.detector import MAX_SIDE_PX, Found, PromptedDetector, chances_by_name
 from shared.networks.devices import default_device
 from shared.records.files import expecting
 from shared.records.images import imagenet_normalised, to_pixels
+from shared.storage.hub import explaining_failure_to_load, load_weights_file
 
 _CONFIG_BY_WIDTH = {96: "GroundingDINO_SwinT_OGC.py", 128: "GroundingDINO_SwinB_cfg.py"}
 _UNUSED = ("label_enc.", "bert.pooler.", "bert.embeddings.position_ids")

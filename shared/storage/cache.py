@@ -43,7 +43,7 @@ def _facts(part: Any) -> Iterator[Any]:
     yield from (tensor for tensor in (*part.parameters(), *part.buffers()) if not tensor.requires_grad)
 
 
-class Memo:
+class Cache:
     """A file for each output, named after the encoder's weights, settings and code, and after the input's content.
 
     So it is never stale, and any number of ranks and runs can share a folder. Without a folder it remembers nothing.

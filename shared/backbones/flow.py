@@ -15,7 +15,7 @@ from diffusers import FlowMatchEulerDiscreteScheduler
 from torch import Tensor
 
 from shared.errors import InputError
-from shared.networks.backbones import explaining_failure_to_load
+from shared.storage.hub import explaining_failure_to_load
 
 
 @dataclass

@@ -1,0 +1,78 @@
+"""Image → Spatial Text, and Text + Pose → Spatial Text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from object_uni.language.spatial import agreeing_with, line_of, spatial_facts, spatial_text
+from object_uni.layout import (
+    Layout,
+    framed,
+    layouts_of,
+)
+from object_uni.networks.reader import MAX_LINES, Prompt
+from object_uni.records import Box, SceneRecord
+from object_uni.tasks.estimate import Estimating
+from object_uni.tasks.photos import IMAGES_PER_BATCH, Photo, Picture, listed
+from shared.batching import batched
+from shared.records.files import map_reporting_all_faults
+
+
+class Describing(Estimating):
+    def describe(
+        self, source: Picture | SceneRecord | Sequence[SceneRecord], boxes: Sequence[Box] | None = None
+    ) -> list[SceneRecord]:
+        """Records with `spatial_text`. A record that gives every orientation is described as it stands."""
+        self.network.require("understanding", "describing")
+        if isinstance(source, Picture):
+            return list(self.describe_photos(self._photos(source, boxes)))
+        records = listed(source)
+        unposed = [record.image is not None and not all(it.orientation for it in record.objects) for record in records]
+        seen = self.describe_photos(self._photos([r for r, flag in zip(records, unposed, strict=True) if flag], boxes))
+        scenes = self._scenes([record for record, flag in zip(records, unposed, strict=True) if not flag])
+        told = (
+            record
+            for batch in batched(scenes, IMAGES_PER_BATCH)
+            for record in self._described(batch, [Prompt(scene.caption or "") for scene in batch])
+        )
+        return [next(seen if flag else told) for flag in unposed]
+
+    def describe_photos(self, photos: Iterable[Photo]) -> Iterator[SceneRecord]:
+        return (record for batch in self._estimated_batches(photos) for record in self._described(*batch))
+
+    def _scenes(self, records: Sequence[SceneRecord]) -> list[SceneRecord]:
+        def check(record: SceneRecord) -> SceneRecord:
+            self.network.reader.language.check_length(record.caption or "", record.origin)
+            return framed(record)
+
+        return map_reporting_all_faults(check, records)
+
+    def _described(self, records: list[SceneRecord], prompts: list[Prompt]) -> list[SceneRecord]:
+        layouts = layouts_of(records)
+        described = []
+        written = self.write_lines(prompts, layouts)
+        for record, layout, lines, facts in zip(records, layouts, written, spatial_facts(layouts), strict=True):
+            lines = [agreeing_with(*pair) for pair in zip(lines, facts, strict=True)]
+            described.append(record.model_copy(update={"spatial_text": spatial_text(layout.categories, lines)}))
+        return described
+
+    def write_lines(self, prompts: Sequence[Prompt], layouts: Sequence[Layout]) -> list[list[str]]:
+        """The language model's line for each object, unedited. A long scene goes in parts that overlap by one."""
+        parts = []
+        for number, (prompt, layout) in enumerate(zip(prompts, layouts, strict=True)):
+            for start in range(0, max(len(layout) - 1, 1), MAX_LINES - 1):
+                rows = slice(start, start + MAX_LINES)
+                part = layout.take(range(len(layout))[rows])
+                parts.append(
+                    (number, Prompt(prompt.caption, prompt.picture, prompt.boxes[rows], prompt.crops[rows], part))
+                )
+        lines: list[list[str]] = [[] for _ in prompts]
+        for batch in batched(parts, 2 * IMAGES_PER_BATCH):
+            asked = [part for _, part in batch]
+            drafts = [
+                list(map(line_of, facts))
+                for facts in spatial_facts([it.layout for it in asked if it.layout is not None])
+            ]
+            with self.network.autocast():
+                answers = self.network.reader.write(asked, drafts)
+            for (number, _), answer in zip(batch, answers, strict=True):
+                lines[number] += answer[bool(lines[number]) :]
+        return lines

@@ -1,0 +1,75 @@
+"""Image → Orient."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import torch
+
+from object_uni.layout import (
+    layouts_of,
+    mirrored_boxes,
+)
+from object_uni.networks.anchor import PoseLogits
+from object_uni.networks.reader import Prompt
+from object_uni.records import Box, Orientation, SceneRecord
+from object_uni.tasks.photos import IMAGES_PER_BATCH, Photo, Photos, Picture
+from shared.batching import batched
+from shared.geometry import allocentric_to_camera
+from shared.records.categories import UNKNOWN_CATEGORY
+
+
+class Estimating(Photos):
+    def estimate(
+        self, source: Picture | SceneRecord | Sequence[SceneRecord], boxes: Sequence[Box] | None = None
+    ) -> list[SceneRecord]:
+        """A record for the picture, or for each record, with every object's orientation, confidence and matrix."""
+        return list(self.estimate_photos(self._photos(source, boxes)))
+
+    def estimate_photos(self, photos: Iterable[Photo]) -> Iterator[SceneRecord]:
+        return (record for records, _ in self._estimated_batches(photos) for record in records)
+
+    def _estimated_batches(self, photos: Iterable[Photo]) -> Iterator[tuple[list[SceneRecord], list[Prompt]]]:
+        """A batch at a time. Only the crops are kept, so large photographs do not pile up."""
+        self.network.require("understanding", "estimating")
+        for batch in batched(((photo.record, self.prompt(photo)) for photo in photos), IMAGES_PER_BATCH):
+            records, prompts = (list(column) for column in zip(*batch, strict=True))
+            yield self._estimate(records, prompts), prompts
+
+    @torch.no_grad()
+    def _answers(self, prompts: list[Prompt]) -> Iterator[tuple[str, list[float] | None, float | None]]:
+        """The category, angles and confidence for each box."""
+        network = self.network
+        with network.autocast():
+            if not network.config.anchor.enabled:
+                return ((UNKNOWN_CATEGORY, angles_deg, None) for angles_deg in network.reader.write_angles(prompts))
+            logits: PoseLogits = network.reader(prompts).poses
+            if network.config.anchor.mirror_average:
+                logits = logits.with_mirror_image(network.reader([_mirrored(prompt) for prompt in prompts]).poses)
+        categories = [network.categories[index] for index in logits.category.argmax(1).tolist()]
+        confidence = logits.confidence().double().round(decimals=3)
+        return zip(categories, logits.angles_deg().tolist(), confidence.tolist(), strict=True)
+
+    def _estimate(self, records: list[SceneRecord], prompts: list[Prompt]) -> list[SceneRecord]:
+        answers = self._answers(prompts)
+        estimated = []
+        for record in records:
+            objects = []
+            for thing, (category, angles_deg, confidence) in zip(record.objects, answers, strict=False):
+                found = {
+                    "category": category if thing.category == UNKNOWN_CATEGORY else thing.category,
+                    "orientation": Orientation.from_angles(angles_deg) if angles_deg else None,
+                    "confidence": confidence,
+                    "matrix": None,
+                }
+                objects.append(thing.model_copy(update=found))
+            estimated.append(record.model_copy(update={"objects": objects, "spatial_text": None}))
+        posed = [record for record in estimated if all(thing.orientation for thing in record.objects)]
+        for record, layout in zip(posed, layouts_of(posed), strict=True):
+            matrices = allocentric_to_camera(layout.angles_deg, layout.location).double().round(decimals=5)
+            for thing, matrix in zip(record.objects, matrices.tolist(), strict=True):
+                thing.matrix = tuple(map(tuple, matrix))  # type: ignore[assignment]
+        return estimated
+
+
+def _mirrored(prompt: Prompt) -> Prompt:
+    assert prompt.picture is not None
+    return Prompt("", prompt.picture.flip(-1), mirrored_boxes(prompt.boxes), [crop.flip(-1) for crop in prompt.crops])

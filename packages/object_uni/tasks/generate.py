@@ -1,0 +1,82 @@
+"""Text + Pose → Image."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import torch
+from PIL import Image
+from torch import Tensor
+
+from object_uni.layout import (
+    layouts_of,
+)
+from object_uni.networks.model import Condition
+from object_uni.networks.reader import MAX_LINES, Prompt
+from object_uni.pictures import from_canvas
+from object_uni.records import SceneRecord
+from object_uni.tasks.describe import Describing
+from object_uni.tasks.photos import listed
+from shared.backbones.flow import seeded_noise
+from shared.records.images import to_image
+from shared.storage.cache import Cache
+
+_PIXELS_PER_BATCH = 1 << 18
+
+
+class Generating(Describing):
+    def generate(
+        self,
+        scenes: SceneRecord | Sequence[SceneRecord],
+        seed: int | None = None,
+        steps: int | None = None,
+        guidance: float | None = None,
+    ) -> list[Image.Image]:
+        """A picture of each scene, at its width and height. Without a seed, the noise is that of seed 0."""
+        return list(self.generate_lazily(scenes, seed, steps, guidance))
+
+    def generate_lazily(
+        self,
+        scenes: SceneRecord | Sequence[SceneRecord],
+        seed: int | Sequence[int] | None = None,
+        steps: int | None = None,
+        guidance: float | None = None,
+    ) -> Iterator[Image.Image]:
+        """As `generate`, a batch at a time. A sequence of seeds gives each picture its own noise."""
+        self.network.require("generation", "generating")
+        records = self._scenes(listed(scenes))
+        seeds = seed if isinstance(seed, Sequence) else [seed or 0] * len(records)
+        conditions = [
+            Condition(Prompt(r.caption or "", layout=layout))
+            for r, layout in zip(records, layouts_of(records), strict=True)
+        ]
+        for record, canvas in zip(records, self._sample(conditions, seeds, steps, guidance), strict=True):
+            yield from_canvas(canvas, record.size_px)
+
+    def _sample(
+        self, conditions: list[Condition], seeds: Sequence[int], steps: int | None, guidance: float | None
+    ) -> Iterator[Image.Image]:
+        size = math.ceil(_PIXELS_PER_BATCH / self.network.config.image_px**2)
+        for start in range(0, len(conditions), size):
+            yield from map(
+                to_image, self._denoise(conditions[start : start + size], seeds[start : start + size], steps, guidance)
+            )
+
+    @torch.no_grad()
+    def _denoise(
+        self, conditions: list[Condition], seeds: Sequence[int], steps: int | None, guidance: float | None
+    ) -> Tensor:
+        network = self.network
+        # The paper's bridge: the model first puts the poses into words, and the queries read those too.
+        prompts = [condition.prompt for condition in conditions]
+        heads = [p.layout.take(range(len(p.layout))[:MAX_LINES]) for p in prompts if p.layout is not None]
+        for prompt, lines in zip(prompts, self.write_lines(prompts, heads), strict=True):
+            prompt.lines = lines
+        shape = (network.autoencoder.channels, network.latent_side, network.latent_side)
+        with network.autocast():
+            encoded = network.encode(conditions, Cache())
+
+            def velocity(latents: Tensor, sigma: Tensor, conditioned: bool) -> Tensor:
+                return network.generator(latents, sigma, encoded, torch.full_like(sigma, conditioned, dtype=torch.bool))
+
+            noise = seeded_noise(shape, seeds, network.device)
+            return network.autoencoder.decode(network.flow.sample(velocity, noise, steps, guidance))

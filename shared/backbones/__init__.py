@@ -1,0 +1,1 @@
+"""The diffusion families, and what they have in common."""

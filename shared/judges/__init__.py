@@ -1,0 +1,1 @@
+"""Published models that look at pictures for us: detectors, CLIP and chat models."""
