@@ -173,7 +173,7 @@ def paper_stage(
     project, config = import_module(f"{package}.project").PROJECT, stage_configs(package, recipe)[stage]
     config["trainer"] |= {"default_root_dir": str(folder), "max_steps": 2, "precision": "bf16-mixed"}
     config["data"] |= {"world": {"folder": str(folder / package), "train": 16, "val": 1, "test": 1}, "num_workers": 0}
-    cli = StageCLI(project.module, project.data, ["--config", json.dumps(config), *flags], run=False)
+    cli = StageCLI(project, ["--config", json.dumps(config), *flags])
     cli.build()
     module: Any = cli.model
     module.trainer = cli.datamodule.trainer = cli.trainer

@@ -23,6 +23,7 @@ from panoctrl.pipeline import PanoCtrlPipeline
 from panoctrl.records import PanoRecord
 from shared.backbones.blocks import compile_blocks
 from shared.records.images import to_signed
+from shared.storage.deferred import stacked
 
 PROMPT = "A bright living room with a red sofa on my left, a tv behind me and a window straight ahead."
 LAYOUT = PanoRecord.model_validate(
@@ -73,8 +74,8 @@ def _stock_steps(bench: Bench, batches: list[Any]) -> dict[str, Work]:
 
     @torch.no_grad()
     def encode(batch: Any) -> tuple[Any, ...]:
-        latents = vae.encode(to_signed(batch["pixels"]).to(bench.device, torch.bfloat16)).latent_dist.sample()
-        text = pipeline.encode_prompt([caption.text for caption in batch["captions"]], None, max_sequence_length=512)
+        latents = vae.encode(to_signed(stacked(batch.panoramas)).to(bench.device, torch.bfloat16)).latent_dist.sample()
+        text = pipeline.encode_prompt([caption.text for caption in batch.captions], None, max_sequence_length=512)
         return (latents - vae.config.shift_factor) * vae.config.scaling_factor, *text
 
     def step(latents: torch.Tensor, text: torch.Tensor, pooled: torch.Tensor, text_ids: torch.Tensor) -> None:

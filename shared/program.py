@@ -196,10 +196,9 @@ class Program:
         os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
         try:
             if argv and argv[0] in _LIGHTNING_COMMANDS:
-                from shared.training.cli import StageCLI
+                from shared.training.cli import run_command
 
-                project = import_module(f"{self.package}.project").PROJECT
-                StageCLI(project.module, project.data, argv)
+                run_command(import_module(f"{self.package}.project").PROJECT, argv[0], argv[1:])
                 return
             arguments, overrides = self.parser.parse_known_args(argv)
             if overrides and "takes_overrides" not in arguments:

@@ -76,9 +76,7 @@ def build_stage(hub, package, recipe, stage, folder, *flags):
     project = PROJECTS[package]
     config = stage_configs(package, write_recipe(hub, package, recipe)[1])[stage]
     config["trainer"]["default_root_dir"] = str(folder)
-    cli = StageCLI(
-        project.module, project.data, ["--config", json.dumps(config), *overrides(package), *flags], run=False
-    )
+    cli = StageCLI(project, ["--config", json.dumps(config), *overrides(package), *flags])
     cli.build()
     return cli
 

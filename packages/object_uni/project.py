@@ -1,8 +1,8 @@
 """Object-Uni as the shared training code sees it."""
 
 from object_uni.data.module import ObjectUniData
-from object_uni.evaluation.findings import examine, score
-from object_uni.module import ObjectUniModule
-from shared.training.run import Project
+from object_uni.stages import AutoencoderStage, GenerationStage, JudgeStage, NovelViewsStage, UnderstandingStage
+from shared.training.project import Project
 
-PROJECT = Project("object_uni", "Object-Uni", ObjectUniModule, ObjectUniData, examine, score)
+_STAGES = (AutoencoderStage, JudgeStage, UnderstandingStage, GenerationStage, NovelViewsStage)
+PROJECT = Project("object_uni", "Object-Uni", _STAGES, ObjectUniData)

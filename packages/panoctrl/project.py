@@ -1,8 +1,9 @@
 """PanoCtrl as the shared training code sees it."""
 
 from panoctrl.data.module import PanoCtrlData
-from panoctrl.evaluation.findings import examine, score
-from panoctrl.module import PanoCtrlModule
-from shared.training.run import Project
+from panoctrl.stages import AutoencoderStage, FaedStage, JointStage, JudgeStage, ParserStage
+from shared.training.project import Project
 
-PROJECT = Project("panoctrl", "PanoCtrl", PanoCtrlModule, PanoCtrlData, examine, score)
+PROJECT = Project(
+    "panoctrl", "PanoCtrl", (AutoencoderStage, JudgeStage, ParserStage, JointStage, FaedStage), PanoCtrlData
+)

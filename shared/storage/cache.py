@@ -1,7 +1,6 @@
 """Remembering what frozen encoders gave, so that each input is encoded once."""
 
 import hashlib
-import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -15,6 +14,8 @@ from torch import Tensor, nn
 
 from shared.networks.compact import CompactLinear
 from shared.records.files import replacing
+from shared.storage.deferred import Deferred, Pixels
+from shared.storage.sources import code_digest
 
 
 def _digest(*parts: Any) -> str:
@@ -63,11 +64,15 @@ class Cache:
             torch.distributed.get_world_size() if torch.distributed.is_initialized() else 1
         )
 
+    def holds(self, key: str) -> bool:
+        """Whether some encoder's output for this input is kept."""
+        return self.folder is not None and any((encoder / key[:2] / key).exists() for encoder in self.folder.glob("*"))
+
     @torch.no_grad()
     def __call__(
         self,
         encode: Callable[[Any], Any],
-        inputs: Tensor | Sequence[Tensor] | Sequence[str],
+        inputs: Tensor | Sequence[Pixels] | Sequence[str],
         device: torch.device,
         *depends_on: Any,
     ) -> list[Tensor]:
@@ -76,9 +81,9 @@ class Cache:
             return list(encode(inputs))
         name = encode.__qualname__, torch.is_autocast_enabled(device.type)
         if name not in self._encoders:
-            code = inspect.getsource(inspect.getmodule(encode) or encode)
+            code = code_digest(encode.__module__)
             self._encoders[name] = _digest(name, code, *(fact for part in depends_on for fact in _facts(part)))
-        keys = map(_digest, inputs.cpu() if isinstance(inputs, Tensor) else inputs)
+        keys = [item.key if isinstance(item, Deferred) else _digest(item) for item in inputs]
         paths = [self.folder / self._encoders[name] / key[:2] / key for key in keys]
         outputs = {}
         for path in paths:

@@ -12,8 +12,9 @@ from shared.errors import InputError
 from shared.evaluation.tables import Evaluation, markdown_table
 from shared.records.files import faults_at, write_text
 from shared.records.schema import Strict
+from shared.training.project import Project
 from shared.training.recipe import CONFIGS, Amendment, load_yaml, stage_configs
-from shared.training.run import JUDGE_STAGE, Project, Trained, clear_cache, say, train_stages
+from shared.training.run import JUDGE_STAGE, Trained, clear_cache, say, train_stages
 
 
 class Row(Strict):
@@ -93,7 +94,7 @@ def _score(project: Project, run: Path, ablations: dict[str, Ablation], trained:
         lines, rows = [], {}
         for name, row in ablation.rows.items():
             model, *rest = trained[table, name].outcome()
-            evaluation = scored[model] = scored.get(model) or project.score(model, *rest)  # type: ignore[arg-type]
+            evaluation = scored[model] = scored.get(model) or project.stage(ablation.stage).score(model, *rest)  # type: ignore[arg-type]
             rows[name] = {"paper": row.paper, **evaluation.as_dict()}
             paper = {f"paper's {column}": str(value) for column, value in row.paper.items()}
             for line in evaluation.lines(next(iter(evaluation.tables))):

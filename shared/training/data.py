@@ -1,36 +1,31 @@
 """The data module that both models extend."""
 
+import hashlib
 import os
-import random
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
-import torch
 from lightning import LightningDataModule
 from torch import Tensor
 from torch.utils.data import DataLoader
 
 from shared.errors import InputError
 from shared.networks.staged import Vocabulary
+from shared.records.schema import Record
 from shared.records.splits import Splits, read_splits
+from shared.storage.cache import Cache
+from shared.storage.deferred import Deferred, PictureFile
+from shared.training.samples import Batch, Samples
 from shared.training.stream import Draw, Positions, Stream
 from shared.world.dataset import WorldConfig, write_world
-
-
-def random_crop(pixels: Tensor, side: int, seed: int) -> Tensor:
-    """(3, H, W) -> (3, side, side): the more varied of three crops, since blank walls teach an autoencoder little."""
-    rng, side = random.Random(seed), min(side, *pixels.shape[1:])
-    corners = [[rng.randint(0, extent - side) for extent in pixels.shape[1:]] for _ in range(3)]
-    crops = torch.stack([pixels[:, top : top + side, left : left + side] for top, left in corners])
-    return crops[crops.float().var((2, 3)).sum(1).argmax()]
 
 
 class StageData(LightningDataModule):
     """Manifests, or the procedural world, as the batches of one stage.
 
     Args:
-        stage: Which stage's samples to make.
         manifests: JSON Lines files or their folders. They take the world's place.
         world: The procedural world, used when there are no manifests.
         batch_size: Samples per device and step.
@@ -41,10 +36,10 @@ class StageData(LightningDataModule):
     """
 
     draw_world: ClassVar[Any]
+    samples: Samples
 
     def __init__(
         self,
-        stage: str,
         manifests: list[str] | None = None,
         world: WorldConfig | None = None,
         batch_size: int = 16,
@@ -58,38 +53,17 @@ class StageData(LightningDataModule):
             raise InputError(f"data.batch_size and data.variants must be at least 1, not {batch_size} and {variants}")
         if not manifests and world is None:
             raise InputError("this recipe trains on your own manifests: name them with DATA=... (or --data)")
-        self.stage, self.manifests, self.world, self.crop_px = stage, manifests, world, crop_px
+        self.manifests, self.world, self.crop_px = manifests, world, crop_px
         self.batch_size, self.variants, self.num_workers, self.seed = batch_size, variants, num_workers, seed
+        self.cache = Cache()
 
     def read(self, manifest: Path) -> list[Any]:
         """A manifest's records, checked for all that training needs."""
         raise NotImplementedError
 
-    def usable(self, records: list[Any]) -> list[Any]:
-        """What this stage can learn from among the records."""
-        raise NotImplementedError
-
-    def sample(self, item: Any, draw: Draw) -> Any:
-        raise NotImplementedError
-
-    @staticmethod
-    def collate(samples: list[dict[str, Any]]) -> dict[str, Any]:
-        """Pixels are stacked, and all else stays in lists."""
-        batch = {key: [sample.get(key) for sample in samples] for key in samples[0]}
-        return {key: torch.stack(rows) if key.endswith("pixels") else rows for key, rows in batch.items()}  # type: ignore[arg-type]
-
-    @property
-    def needs(self) -> str:
-        """What `usable` looks for, to complete "no training record has ..."."""
-        raise NotImplementedError
-
     @cached_property
     def vocabulary(self) -> Vocabulary:
         raise NotImplementedError
-
-    def notes(self) -> list[str]:
-        """What the user should know about how this stage treats the records."""
-        return []
 
     @cached_property
     def splits(self) -> Splits[Any]:
@@ -102,13 +76,44 @@ class StageData(LightningDataModule):
             raise InputError("there are no training records: manifests named test* or val* are never trained on")
         return splits
 
+    def serve(self, samples: type[Samples]) -> None:
+        """From now on, make the samples of this stage."""
+        if type(getattr(self, "samples", None)) is not samples:
+            self.samples = samples(self)
+            for name in ("training_items", "validation_items", "test_items"):
+                vars(self).pop(name, None)
+
+    def setup(self, stage: str) -> None:
+        assert self.trainer is not None
+        module: Any = self.trainer.lightning_module
+        self.serve(module.samples)
+        self.cache = module.cache
+
+    def sample(self, item: Any, draw: Draw) -> Any:
+        return self.samples.sample(item, draw)
+
+    def picture(self, record: Record) -> PictureFile:
+        return PictureFile(record.image_path(), hashlib.sha256(record.image_path().read_bytes()).hexdigest())
+
+    def deferred(self, make: Callable[..., Tensor], file: PictureFile, *settings: Any) -> Deferred:
+        """Pixels for a frozen encoder. The loader decodes only those that the cache has no output for."""
+        pixels = Deferred(make, file, *settings)
+        if not self.cache.holds(pixels.key):
+            pixels.load()
+        return pixels
+
     @cached_property
     def training_items(self) -> list[Any]:
-        return self.usable(self.splits.train)
+        return self.samples.usable(self.splits.train, training=True)
+
+    @cached_property
+    def validation_items(self) -> list[Any]:
+        return self.samples.usable(self.splits.validation, training=False)
 
     @cached_property
     def test_items(self) -> dict[str, list[Any]]:
-        return {name: items for name, records in self.splits.tests.items() if (items := self.usable(records))}
+        items = {name: self.samples.usable(records, training=False) for name, records in self.splits.tests.items()}
+        return {name: usable for name, usable in items.items() if usable}
 
     @property
     def held_out(self) -> list[Any]:
@@ -118,14 +123,14 @@ class StageData(LightningDataModule):
     def _loader(self, stream: Stream, sampler: Positions | None = None) -> DataLoader:
         workers = min(self.num_workers, os.cpu_count() or 1)
         return DataLoader(
-            stream, batch_size=self.batch_size, sampler=sampler, num_workers=workers, collate_fn=self.collate
+            stream, batch_size=self.batch_size, sampler=sampler, num_workers=workers, collate_fn=Batch.join
         )
 
     def train_dataloader(self) -> DataLoader:
         trainer = self.trainer
         assert trainer is not None
         if not self.training_items:
-            raise InputError(f"the {self.stage} stage cannot train: no training record has {self.needs}")
+            raise InputError(f"this stage cannot train: no training record has {self.samples.needs}")
         if trainer.max_steps < 1:
             raise InputError("a stage's length is set by trainer.max_steps, which must be at least 1")
         per_step = self.batch_size * trainer.accumulate_grad_batches * trainer.world_size
@@ -140,11 +145,11 @@ class StageData(LightningDataModule):
 
     def val_dataloader(self) -> DataLoader:
         """Every rank scores all of it, so no sample counts twice."""
-        return self._loader(Stream(self.usable(self.splits.validation), self.sample))
+        return self._loader(Stream(self.validation_items, self.sample))
 
     def test_dataloader(self) -> list[DataLoader]:
         if not self.test_items:
-            raise InputError(f"no manifest named test* has a record with {self.needs}")
+            raise InputError(f"no manifest named test* has a record with {self.samples.needs}")
         return [self._loader(Stream(items, self.sample)) for items in self.test_items.values()]
 
     def predict_dataloader(self) -> DataLoader:

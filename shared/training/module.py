@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from lightning import LightningModule
@@ -15,12 +15,13 @@ from torchmetrics import MeanMetric
 
 from shared.backbones.blocks import compile_blocks
 from shared.errors import InputError
+from shared.evaluation.tables import Evaluation
 from shared.networks.staged import StagedNetwork, Vocabulary
-from shared.records.images import to_signed
-from shared.report.page import Example
+from shared.report.page import Example, Findings
 from shared.storage.cache import Cache
 from shared.training.hardware import SpeedConfig, tune_for_cpu
 from shared.training.optimizer import OptimizerConfig, build_optimizer, rate_factor
+from shared.training.samples import Batch, Samples
 from shared.training.sharding import gathered_on_host, shard, touching_gathered_weights, train_in_float32
 
 # Named results of a batch. `loss` is a scalar; the others hold one value for each sample, object or token.
@@ -28,21 +29,33 @@ Scores = dict[str, Tensor]
 
 
 class StageModule(LightningModule):
-    """Freezes all but the stage's weights, logs the scores, and ends by writing `model/`."""
+    """Freezes all but the stage's weights, logs the scores, and ends by writing `model/`.
+
+    Args:
+        vocabulary: The categories, and the pieces of a tokenizer from scratch. They come from the data.
+        optimizer: How the weights are updated.
+        speed: Caching and compilation.
+        init_from: A model folder to start from.
+    """
+
+    stage: ClassVar[str]
+    network_class: ClassVar[type[StagedNetwork]]
+    parts: ClassVar[tuple[str, ...] | None] = None  # of the network, if the stage does not run them all
+    samples: ClassVar[type[Samples]]
+    apart: ClassVar[bool] = False  # it neither starts from the model nor becomes part of it
 
     def __init__(
         self,
-        architecture: tuple[type[StagedNetwork], Any],
+        network: Any,
         vocabulary: Vocabulary,
-        stage: str,
-        optimizer: OptimizerConfig,
-        init_from: str | None,
-        speed: SpeedConfig,
+        optimizer: OptimizerConfig = OptimizerConfig(),  # noqa: B008
+        speed: SpeedConfig = SpeedConfig(),  # noqa: B008
+        init_from: str | None = None,
     ) -> None:
         super().__init__()
-        network_class, config = architecture
-        self.network: Any = network_class.load(init_from, config) if init_from else network_class(config, vocabulary)
-        self.stage, self.optimizer_config = stage, optimizer
+        built = self.network_class.load(init_from, network) if init_from else self.network_class(network, vocabulary)
+        self.network: Any = built
+        self.optimizer_config = optimizer
         self.cache = Cache(speed.cache_folder, speed.cache_gib)
         if speed.compile:
             compile_blocks(self.network.diffusion_blocks())
@@ -52,7 +65,7 @@ class StageModule(LightningModule):
         self.strict_loading = False  # checkpoints hold only the stored weights, which on_load_checkpoint checks
 
         self.requires_grad_(False)
-        for weight in self.network.stage_parameters(stage):
+        for weight in self.network.stage_parameters(self.stage):
             weight.requires_grad_(True)
         # A module trains if it holds a trainable weight, and one with no weights follows its parent.
         for module in self.network.modules():
@@ -64,17 +77,26 @@ class StageModule(LightningModule):
 
     def galleries(self, data: Any, count: int) -> dict[str, list[Example]]:
         """What the network makes of this many validation records."""
-        raise NotImplementedError
+        return {}
+
+    @classmethod
+    def needless(cls, settings: Any) -> str | None:
+        """Why `train` skips this stage, given the `model` settings."""
+        return None
+
+    @staticmethod
+    def examine(model: Path, data: Any, judge_folder: Path | None) -> Findings:
+        """Scores and pictures for the report of a run that ends with this stage."""
+        return Findings()
+
+    @staticmethod
+    def score(model: Path, data: Any, judge_folder: Path | None) -> Evaluation:
+        """The row of an ablation table that ends with this stage."""
+        raise InputError("an ablation must end with a stage of the model itself")
 
     def sample_pictures(self, count: int) -> dict[str, list[Example]]:
         self._mark_trained()
         return self.galleries(self.trainer.datamodule, count)  # type: ignore[attr-defined]
-
-    def autoencoder_scores(self, batch: Any) -> Scores:
-        images = to_signed(batch["pixels"])
-        error = self.network.autoencoder.reconstruct(images, batch["seeds"], self.over_ranks) - images
-        squared = error.square().mean((1, 2, 3))
-        return {"loss": error.abs().mean() + 4 * squared.mean(), "psnr_db": -10 * (squared.detach() / 4).log10()}
 
     def over_ranks(self, values: Tensor) -> Tensor:
         """Their differentiable mean, while training on several."""
@@ -107,17 +129,15 @@ class StageModule(LightningModule):
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
         """Only the stacked tensors move. Lightning would walk through every record and caption."""
-        if not isinstance(batch, dict):
-            return batch
-        return {key: value.to(device) if isinstance(value, Tensor) else value for key, value in batch.items()}
+        return batch.to(device) if isinstance(batch, Batch) else batch
 
     def training_step(self, batch: Any) -> Tensor:
         # Dropout then follows from the samples alone, so a resumed run repeats an unbroken one.
-        torch.manual_seed(batch["seeds"][0])
+        torch.manual_seed(batch.seeds[0])
         loss = self._scores(batch)["loss"]
         value = loss.item()
         if not torch.isfinite(loss):
-            raise InputError(f"the loss is {value} at step {self.global_step}, on {', '.join(batch['origins'])}")
+            raise InputError(f"the loss is {value} at step {self.global_step}, on {', '.join(batch.origins)}")
         self.log("train/loss", value, prog_bar=True)
         self.history["train/loss"].append((self.global_step + 1, value))
         return loss
@@ -132,7 +152,7 @@ class StageModule(LightningModule):
         for name, values in self._scores(batch).items():
             if values.numel():
                 for prefix in prefixes:
-                    weight = len(batch["origins"]) if values.ndim == 0 else 1
+                    weight = len(batch.origins) if values.ndim == 0 else 1
                     self._means[prefix + name].update(values.float().cpu(), weight)
 
     def _log_means(self) -> None:

@@ -19,14 +19,30 @@ CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.
 Amendment = dict[str, dict[str, Any] | None]
 
 
-def load_yaml(path: Path) -> DictConfig:
+def parse_yaml(text: str, origin: str | Path) -> DictConfig:
     try:
-        settings = OmegaConf.create(read_text(path))
+        settings = OmegaConf.create(text)
     except (yaml.YAMLError, OmegaConfBaseException) as error:
-        raise InputError(f"{path}: invalid YAML: {' '.join(str(error).split())}") from error
+        raise InputError(f"{origin}: invalid YAML: {' '.join(str(error).split())}") from error
     if not isinstance(settings, DictConfig):
-        raise InputError(f"{path}: expected keys and values, not a list")
+        raise InputError(f"{origin}: expected keys and values, not a list")
+    _refuse_empty_stages(yaml.compose(text, yaml.SafeLoader), origin)
     return settings
+
+
+def load_yaml(path: Path) -> DictConfig:
+    return parse_yaml(read_text(path), path)
+
+
+def _refuse_empty_stages(node: yaml.Node | None, origin: str | Path, in_stages: bool = False) -> None:
+    """YAML reads nothing as null, which leaves a stage out. That is seldom what an empty line means."""
+    for key, value in node.value if isinstance(node, yaml.MappingNode) else []:
+        if in_stages and value.value == "":
+            raise InputError(
+                f"{origin}:{key.start_mark.line + 1}: the {key.value} stage is empty: write {{}} to train it as it is, "
+                "or null to leave it out"
+            )
+        _refuse_empty_stages(value, origin, key.value == "stages")
 
 
 class _Recipe(Strict):

@@ -6,7 +6,6 @@ import json
 import shutil
 import sys
 import time
-from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,32 +14,18 @@ from typing import Any
 from lightning.pytorch.utilities import rank_zero_only
 
 from shared.errors import InputError
-from shared.evaluation.tables import Evaluation
 from shared.records.files import write_text
 from shared.report.charts import loss_curves
 from shared.report.page import Findings, write_page
 from shared.training.cli import StageCLI
 from shared.training.data import StageData
 from shared.training.module import StageModule
+from shared.training.project import Project
 from shared.training.recipe import stage_configs
 
 # A judge is trained apart: it neither starts from the model nor becomes part of it.
 JUDGE_STAGE = "judge"
 _CACHE = "cache"
-
-
-@dataclass(frozen=True)
-class Project:
-    """What a model package hands to `train`."""
-
-    package: str
-    title: str
-    module: type[StageModule]
-    data: type[StageData]
-    # (model folder, data, the judge's folder if one was trained) -> scores and pictures of the finished model
-    examine: Callable[[Path, Any, Path | None], Findings]
-    # The same arguments -> the scores of the ablated stage
-    score: Callable[[Path, Any, Path | None], Evaluation]
 
 
 @rank_zero_only
@@ -91,11 +76,11 @@ def train_stages(
             if (folders[stage] / "result.json").exists():
                 say("Already finished.")
                 continue
-            for note in data.notes():
+            for note in data.samples.notes():
                 say(note)
             _train_stage(cli, data, folders[stage])
             # Release the network before the next stage loads its own.
-            del cli.model, cli.trainer, cli.config_init
+            del cli.model, cli.trainer
             data.trainer = None
             gc.collect()
     return Trained(folders, {stage: data for stage, (_, data) in planned.items()}, skipped)
@@ -128,7 +113,7 @@ def _plan(
             config["data"]["manifests"] = [str(Path(manifest).resolve()) for manifest in manifests]
         if config["data"].get("world"):
             config["data"]["world"].setdefault("folder", str(run))
-        cli = StageCLI(project.module, project.data, ["--config", json.dumps(config), *overrides], run=False)
+        cli = StageCLI(project, ["--config", json.dumps(config), *overrides])
         if Path(cli.config.trainer.default_root_dir) != folders[stage] or cli.config.model.stage != stage:
             raise InputError(
                 "train sets each stage's name and folder itself: use --run to move it, or fit for one stage"
@@ -140,10 +125,10 @@ def _plan(
 
         data = cli.build_data()
         data.splits = splits = splits or data.splits
-        if stage == "autoencoder" and cli.config.model.network.autoencoder.pretrained:
-            skipped[stage] = "the autoencoder is pretrained"
+        if reason := cli.stage_class.needless(cli.config.model):
+            skipped[stage] = reason
         elif not data.training_items:
-            skipped[stage] = f"no training record has {data.needs}"
+            skipped[stage] = f"no training record has {data.samples.needs}"
         else:
             _refuse_changed_config(cli, folders[stage])
             planned[stage] = cli, data
@@ -201,7 +186,7 @@ def _finish(project: Project, run: Path, trained: Trained, started: float) -> No
     results = {stage: json.loads((run / stage / "result.json").read_text(encoding="utf-8")) for stage in data}
     shutil.copytree(run / last / "model", run / "model", dirs_exist_ok=True)
     say("\nExamining the finished model")
-    findings = project.examine(*trained.outcome())
+    findings = project.stage(last).examine(*trained.outcome())
     metrics = {stage: result["metrics"] for stage, result in results.items()} | findings.metrics
     source = ", ".join(data[last].manifests or ["the procedural world"])
     write_text(run / "metrics.json", json.dumps({"data": source, **metrics, "skipped": skipped}, indent=2))

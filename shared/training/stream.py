@@ -19,6 +19,10 @@ class Draw:
     seed: int  # for the noise, new at every visit
     training: bool = False
 
+    @property
+    def mirrored(self) -> bool:
+        return self.variant % 2 == 1
+
     def rng(self) -> random.Random:
         """The same numbers whenever this variant comes round, so that frozen encoders' work can be reused."""
         return random.Random(f"{self.index}/{self.variant}")

@@ -47,7 +47,7 @@ def test_the_anchor_ablation_is_scored_by_single_and_multi(hub, tmp_path):
 def test_without_anchors_the_angles_are_learned_and_read_as_text(hub, tmp_path):
     cli = build_stage(hub, "object_uni", "demo", "understanding", tmp_path, "--model.network.anchor.enabled=false")
     reader = cli.model.network.reader
-    picture = next(prompt.picture for prompt in first_batch(cli)["prompts"] if prompt.picture is not None)
+    picture = next(prompt.picture for prompt in first_batch(cli).prompts if prompt.picture is not None)
     angles_deg = torch.tensor([[359.7, 80, 5], [120, 45, 350]])
     prompt = Prompt(picture=picture, boxes=torch.tensor([[0, 0, 0.5, 0.5], [0.5, 0.2, 1, 1]]), angles_deg=angles_deg)
     optimizer = torch.optim.Adam(reader.parameters(), 3e-3)

@@ -11,6 +11,7 @@ from object_uni.pictures import CropConfig, from_canvas, object_crop, to_canvas
 from object_uni.records import SceneRecord
 from shared.errors import InputError
 from shared.geometry import angles_to_matrix, project_cuboid, render_cnocs
+from shared.storage.deferred import stacked
 from shared.training.stream import Draw
 
 ORIENTATION = {"azimuth": 30, "polar": 80, "rotation": 10}
@@ -91,8 +92,8 @@ def test_turning_a_crop_adds_to_the_rotation_label(stretch):
 def test_a_mirrored_sample_has_mirrored_labels(hub, tmp_path):
     data = build_stage(hub, "object_uni", "demo", "understanding", tmp_path).datamodule
     plain, mirrored = (data.sample(data.training_items[0], Draw(0, variant, 7)) for variant in (0, 1))
-    assert_close(mirrored["angles_deg"], plain["angles_deg"] * torch.tensor([-1, 1, -1]) % 360)
-    assert torch.equal(mirrored["prompts"].crops[0], plain["prompts"].crops[0].flip(-1))
+    assert_close(mirrored.angles_deg, plain.angles_deg * torch.tensor([-1, 1, -1]) % 360)
+    assert torch.equal(stacked(mirrored.prompts[0].crops), stacked(plain.prompts[0].crops).flip(-1))
 
 
 def peaked(angles_deg):

@@ -62,7 +62,7 @@ def test_flips_and_yaws_move_pixels_and_boxes_together(hub, tmp_path, variant):
     record = next(record for record in data.training_items if len(record.objects) == 1)
 
     def under_centre(sample):
-        column = int((sample["objects"][0].bfov.lon + 180) % 360 / 360 * 64)
-        return sample["pixels"].roll(sample["rolls_px"], -1)[:, :, column].tolist()
+        column = int((sample.objects[0][0].bfov.lon + 180) % 360 / 360 * 64)
+        return sample.panoramas[0].load().roll(sample.rolls_px[0], -1)[:, :, column].tolist()
 
     assert under_centre(data.sample(record, Draw(0, variant, 1))) == under_centre(data.sample(record, Draw(0, 0, 1)))

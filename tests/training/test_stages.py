@@ -61,7 +61,7 @@ def test_a_batch_with_no_objects_gives_finite_losses_and_gradients(hub, tmp_path
         record.objects, record.caption = [], "an empty place"
     data.prompts = data.text_only_ratio = 0
     batch = first_batch(cli)
-    assert not any(batch.get("objects", [])) and not any(batch.get("categories", []))
+    assert not any(getattr(batch, "objects", [])) and not any(getattr(batch, "categories", []))
     scores = cli.model.scores(batch)
     scores["loss"].backward()
     assert all(score.isfinite().all() for score in scores.values())

@@ -36,14 +36,16 @@ def _held_out(data: ObjectUniData) -> list[SceneRecord]:
     return with_sources(data.splits.tests or {"validation": data.splits.validation})
 
 
-def score(model: Path, data: ObjectUniData, judge_folder: Path | None) -> Evaluation:
-    """As `evaluate` does, at the task of the data's stage."""
+def score_estimator(model: Path, data: ObjectUniData, judge_folder: Path | None) -> Evaluation:
+    """As `evaluate` does."""
     truths = _held_out(data)
-    if data.stage == "understanding":
-        return score_orientation(truths, estimates_of(truths, ObjectUniPipeline.from_pretrained(model)), str(model))
-    return evaluate_generation(
-        truths, EvaluateSettings(model=str(model), judge=str(judge_folder) if judge_folder else None)
-    )
+    return score_orientation(truths, estimates_of(truths, ObjectUniPipeline.from_pretrained(model)), str(model))
+
+
+def score_generator(model: Path, data: ObjectUniData, judge_folder: Path | None) -> Evaluation:
+    """As `evaluate` does."""
+    settings = EvaluateSettings(model=str(model), judge=str(judge_folder) if judge_folder else None)
+    return evaluate_generation(_held_out(data), settings)
 
 
 def examine(model: Path, data: ObjectUniData, judge_folder: Path | None) -> Findings:
@@ -63,20 +65,24 @@ def examine(model: Path, data: ObjectUniData, judge_folder: Path | None) -> Find
     return findings
 
 
-def pictures(network: ObjectUni, data: ObjectUniData, count: int) -> dict[str, list[Example]]:
-    """What the network makes of some validation records, at the task of the data's stage."""
-    pipeline, findings = ObjectUniPipeline(network), Findings()
-    records = [record for record in data.splits.validation if record.objects]
-    if data.stage == "understanding" and records:
-        _words(pipeline, records[:count], findings)
-    if data.stage == "generation" and records:
-        _generation(pipeline, records[:count], None, findings)
-    if (
-        data.stage == "novel_views"
-        and "understanding" in network.trained_stages
-        and (views := views_of(shots_of(records)))
-    ):
-        _novel_views(pipeline, views[:count], None, findings)
+def described(network: ObjectUni, records: list[SceneRecord], count: int) -> dict[str, list[Example]]:
+    findings = Findings()
+    if chosen := [record for record in records if record.objects][:count]:
+        _words(ObjectUniPipeline(network), chosen, findings)
+    return findings.galleries
+
+
+def generated(network: ObjectUni, records: list[SceneRecord], count: int) -> dict[str, list[Example]]:
+    findings = Findings()
+    if chosen := [record for record in records if record.objects][:count]:
+        _generation(ObjectUniPipeline(network), chosen, None, findings)
+    return findings.galleries
+
+
+def turned(network: ObjectUni, records: list[SceneRecord], count: int) -> dict[str, list[Example]]:
+    findings = Findings()
+    if "understanding" in network.trained_stages and (views := views_of(shots_of(records))):
+        _novel_views(ObjectUniPipeline(network), views[:count], None, findings)
     return findings.galleries
 
 

@@ -11,21 +11,18 @@ from PIL import Image
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from object_uni.layout import Layout, mirrored_boxes
-from object_uni.losses import LossWeights, angle_errors, has_front, pose_loss
+from object_uni.layout import mirrored_boxes
 from object_uni.networks.anchor import PoseHeads, PoseLogits
 from object_uni.pictures import to_canvas
 from object_uni.records import Box
 from shared.geometry import box_iou
 from shared.judges.detector import Detection
-from shared.networks.layers import conv_stack, degrade, padded
+from shared.networks.layers import conv_stack
 from shared.networks.staged import StagedNetwork, Vocabulary
 from shared.records.images import to_signed
 
-_SCAN_PX, _CELLS, _CROP_PX = 64, 8, 48
+_SCAN_PX, CELLS, _CROP_PX = 64, 8, 48
 _CROP_ZOOM = 1.1
-_VOTING_RADIUS = 1.1 / _CELLS
-_JITTER = 0.07
 
 
 @dataclass
@@ -34,7 +31,7 @@ class SceneJudgeConfig:
     width: int = 96
 
 
-def _centre_and_size(boxes: Tensor) -> tuple[Tensor, Tensor]:
+def centre_and_size(boxes: Tensor) -> tuple[Tensor, Tensor]:
     return (boxes[..., :2] + boxes[..., 2:]) / 2, boxes[..., 2:] - boxes[..., :2]
 
 
@@ -57,18 +54,18 @@ class SceneJudge(StagedNetwork):
     def stage_parameters(self, stage: str) -> list[nn.Parameter]:
         return list(self.parameters())
 
-    def _scan(self, images: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def scan(self, images: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """(B, 3, S, S) -> each cell's logit of being near a centre (B, cells), its box (B, cells, 4), and its place."""
         small = F.interpolate(images, _SCAN_PX, mode="bilinear", antialias=True)
         cells = self.scanner(small.contiguous(memory_format=torch.channels_last)).float().flatten(2).mT
-        steps = (torch.arange(_CELLS, device=images.device) + 0.5) / _CELLS
+        steps = (torch.arange(CELLS, device=images.device) + 0.5) / CELLS
         places = torch.cartesian_prod(steps, steps).flip(1)
         reach = 0.2 * cells.new_tensor([-1, -1, 1, 1]) + 0.1 * cells[..., 1:]
         return cells[..., 0], places.tile(2) + reach, places
 
-    def _read(self, images: Tensor, boxes: Tensor) -> tuple[PoseLogits, Tensor]:
+    def read(self, images: Tensor, boxes: Tensor) -> tuple[PoseLogits, Tensor]:
         """An image (N, 3, S, S) for each box (N, 4) -> poses, and the boxes made more exact."""
-        centre, size = _centre_and_size(boxes)
+        centre, size = centre_and_size(boxes)
         side = size.amax(1, keepdim=True)
         steps = (torch.arange(_CROP_PX, device=images.device) + 0.5) / _CROP_PX - 0.5
         offsets = torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1) * (_CROP_ZOOM * side)[:, None, None]
@@ -79,39 +76,6 @@ class SceneJudge(StagedNetwork):
         reach = 0.4 * boxes.new_tensor([-1, -1, 1, 1]) + 0.1 * self.refine(features).float()
         return self.heads(features), centre.tile(2) + side * reach
 
-    def scores(self, images: Tensor, layouts: list[Layout], weights: LossWeights) -> dict[str, Tensor]:
-        device = images.device
-        if self.training:
-            # Colour says nothing about shape.
-            shuffled = torch.rand(len(images), 3, 1, 1, device=device).argsort(1)
-            images = degrade(images.take_along_dim(shuffled, 1))
-        boxes, present = (part.to(device) for part in padded([layout.boxes for layout in layouts]))
-        logits, voted, places = self._scan(images)
-        distances = (places[:, None] - _centre_and_size(boxes)[0][:, None]).norm(dim=-1)
-        distance, nearest = distances.masked_fill(~present[:, None], torch.inf).min(-1)
-        near = distance < _VOTING_RADIUS
-        loss = F.binary_cross_entropy_with_logits(logits, near.float(), reduction="sum")
-        loss = (loss + 10 * (voted - boxes.take_along_dim(nearest[..., None], 1))[near].abs().sum()) / near.sum()
-
-        true_boxes = boxes[present]
-        jitter = _JITTER * self.training * (2 * torch.rand_like(true_boxes) - 1)
-        poses, refined = self._read(
-            images[present.nonzero()[:, 0]], true_boxes + jitter * _centre_and_size(true_boxes)[1].tile(2)
-        )
-        names = [name for layout in layouts for name in layout.categories]
-        category = torch.tensor([self.categories.index(name) for name in names], device=device)
-        angles_deg, fronted = torch.cat([layout.angles_deg for layout in layouts]).to(device), has_front(names, device)
-        loss = (
-            loss
-            + (
-                pose_loss(poses, angles_deg, fronted, category, weights) + 10 * (refined - true_boxes).abs().sum(1)
-            ).mean()
-        )
-        if self.training:
-            return {"loss": loss}
-        errors = angle_errors(poses.angles_deg(), angles_deg, fronted)
-        return {"loss": loss, "category_accuracy": poses.category.argmax(1) == category, **errors}
-
     def _look(self, image: Image.Image) -> Tensor:
         return to_signed(to_canvas(image, self.config.image_px))[None].to(self.device)
 
@@ -119,7 +83,7 @@ class SceneJudge(StagedNetwork):
     def detect(self, image: Image.Image, categories: Sequence[str] = ()) -> list[Detection]:
         """In a square picture. It is not told what to look for."""
         pixels = self._look(image)
-        logits, voted, _ = self._scan(pixels)
+        logits, voted, _ = self.scan(pixels)
         chances, voted = logits[logits > -0.5].sigmoid(), voted[logits > -0.5]
         agreement = (box_iou(voted[:, None], voted) > 0.5) * chances
         boxes, scores = [], []
@@ -130,7 +94,7 @@ class SceneJudge(StagedNetwork):
             scores.append(votes.max().item())
         if not boxes:
             return []
-        poses, refined = self._read(pixels.expand(len(boxes), -1, -1, -1), torch.stack(boxes))
+        poses, refined = self.read(pixels.expand(len(boxes), -1, -1, -1), torch.stack(boxes))
         found = zip(
             poses.category.argmax(1).tolist(), (refined.clamp(0, 1) * image.width).tolist(), scores, strict=True
         )
@@ -141,5 +105,5 @@ class SceneJudge(StagedNetwork):
         """(N, 3) angles for pixel boxes in a square picture."""
         places = torch.tensor(boxes, device=self.device).reshape(-1, 4) / image.width
         pixels = self._look(image).expand(len(places), -1, -1, -1)
-        mirror = self._read(pixels.flip(-1), mirrored_boxes(places))[0]
-        return self._read(pixels, places)[0].with_mirror_image(mirror).angles_deg().cpu()
+        mirror = self.read(pixels.flip(-1), mirrored_boxes(places))[0]
+        return self.read(pixels, places)[0].with_mirror_image(mirror).angles_deg().cpu()

@@ -36,8 +36,6 @@ def score(model: Path, data: PanoCtrlData, judge_folder: Path | None) -> Evaluat
 
 
 def examine(model: Path, data: PanoCtrlData, judge_folder: Path | None) -> Findings:
-    if data.stage == "faed":
-        return Findings(galleries=pictures(Faed.load(model), data, data.held_out[:_SHOWN]))
     pipeline = PanoCtrlPipeline.from_pretrained(model)
     if "joint" not in pipeline.network.trained_stages:
         return Findings()
@@ -46,13 +44,15 @@ def examine(model: Path, data: PanoCtrlData, judge_folder: Path | None) -> Findi
 
 
 @torch.no_grad()
-def pictures(network: PanoCtrl | Faed, data: PanoCtrlData, records: Sequence[PanoRecord]) -> dict[str, list[Example]]:
+def reconstructions(network: Faed, data: PanoCtrlData, records: Sequence[PanoRecord]) -> dict[str, list[Example]]:
+    reals = [to_signed(data.pixels(record)) for record in records[:_SHOWN] if record.image]
+    pairs = [(to_image(real), to_image(network(real[None].to(network.device))[0])) for real in reals]
+    return {"Reconstructions": [Example("", {"true": _shown(a), "reconstructed": _shown(b)}) for a, b in pairs]}
+
+
+@torch.no_grad()
+def pictures(network: PanoCtrl, data: PanoCtrlData, records: Sequence[PanoRecord]) -> dict[str, list[Example]]:
     """What the network makes of some records."""
-    if isinstance(network, Faed):
-        reals = [open_image(it.image_path()).resize((2 * data.height, data.height)) for it in records if it.image]
-        copies = (to_image(network(to_signed(to_pixels(real))[None].to(network.device))[0]) for real in reals)
-        pairs = zip(reals, copies, strict=True)
-        return {"Reconstructions": [Example("", {"true": _shown(a), "reconstructed": _shown(b)}) for a, b in pairs]}
     pipeline, truths = PanoCtrlPipeline(network), []
     for number, record in enumerate(records):
         objects = salient_objects(record.objects, min(4, data.max_objects))

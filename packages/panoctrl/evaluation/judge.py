@@ -1,6 +1,5 @@
 """A detector for the procedural rooms. It sees only pixels, and learns from true renders apart from the model."""
 
-import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,18 +9,18 @@ from PIL import Image
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from panoctrl.records import PanoObject, bfov_tensor
-from shared.geometry import SECTORS, lonlat_to_ray, perspective_views, ray_to_lonlat, sector_index
-from shared.geometry.bfov import cell_centres, local_to_rays, rays_to_local
-from shared.networks.layers import conv_stack, degrade
+from panoctrl.records import PanoObject
+from shared.geometry import SECTORS, perspective_views, ray_to_lonlat, sector_index
+from shared.geometry.bfov import cell_centres, local_to_rays
+from shared.networks.layers import conv_stack
 from shared.networks.staged import StagedNetwork, Vocabulary
 from shared.records.images import to_pixels, to_signed
 from shared.world.rooms import ROOM_CATEGORIES
 from shared.world.things import COLOURS
 
-_VIEW_PX, _CELLS, _FOV_DEG, _SIDE_LAT_DEG = 64, 8, 95.0, -15.0
-_VIEWS = [(45.0 * step, _SIDE_LAT_DEG) for step in range(8)] + [(0.0, 90.0), (0.0, -90.0)]
-_VOTING_RADIUS = 2.4 / _CELLS  # in local coordinates: the four or five cells around a centre
+_VIEW_PX, CELLS, _FOV_DEG, SIDE_LAT_DEG = 64, 8, 95.0, -15.0
+VIEWS = [(45.0 * step, SIDE_LAT_DEG) for step in range(8)] + [(0.0, 90.0), (0.0, -90.0)]
+VOTING_RADIUS = 2.4 / CELLS  # in local coordinates: the four or five cells around a centre
 _SAME_OBJECT_COSINE = 0.978  # 12°
 _MIN_VOTES = 1.5
 
@@ -45,11 +44,11 @@ def colour_of(thing: PanoObject) -> str:
     return next((word for word in (thing.phrase or "").split() if word in COLOURS), "")
 
 
-def _view_bfovs(directions_deg: list[tuple[float, float]], device: torch.device) -> Tensor:
+def view_bfovs(directions_deg: list[tuple[float, float]], device: torch.device) -> Tensor:
     return torch.tensor([[lon, lat, _FOV_DEG, _FOV_DEG] for lon, lat in directions_deg], device=device)
 
 
-def _views(panorama: Tensor, bfovs: Tensor) -> Tensor:
+def cut_views(panorama: Tensor, bfovs: Tensor) -> Tensor:
     return perspective_views(panorama, bfovs[:, 0], bfovs[:, 1], _FOV_DEG, _VIEW_PX)
 
 
@@ -73,36 +72,13 @@ class RoomJudge(StagedNetwork):
         """(V, 3, 64, 64) -> for each of 64 cells: category logits (background last), colour logits, local centre."""
         cells = self.head(self.body(views.contiguous(memory_format=torch.channels_last))).float().flatten(2).mT
         category, colour, offset = cells.split([len(ROOM_CATEGORIES) + 1, len(COLOURS), 2], -1)
-        return category, colour, cell_centres(_CELLS, cells) + offset * _VOTING_RADIUS
-
-    def scores(self, panoramas: Tensor, objects: list[list[PanoObject]], seeds: list[int]) -> dict[str, Tensor]:
-        """Training on a view near each object, and on one anywhere."""
-        views, labels = [], []
-        for panorama, things, seed in zip(panoramas, objects, seeds, strict=True):
-            rng = random.Random(seed)
-            poles = {"above": 90.0, "below": -90.0}
-            directions = [(t.bfov.lon + rng.uniform(-35, 35), poles.get(t.bfov.sector, _SIDE_LAT_DEG)) for t in things]
-            bfovs = _view_bfovs([*directions, (rng.uniform(0, 360), rng.choice(_VIEWS)[1])], panorama.device)
-            views.append(_views(panorama, bfovs))
-            centres = rays_to_local(bfovs, lonlat_to_ray(bfov_tensor(things)[:, :2].to(bfovs.device)))
-            distance, nearest = (centres[:, None] - cell_centres(_CELLS, bfovs)[:, None]).norm(dim=-1).min(-1)
-            names = [[ROOM_CATEGORIES.index(t.category), list(COLOURS).index(colour_of(t))] for t in things]
-            named = torch.tensor(names, device=bfovs.device)[nearest]
-            labels.append((distance, named[..., 0], named[..., 1], centres.take_along_dim(nearest[..., None], 1)))
-        distance, true_category, true_colour, true_centre = (torch.cat(parts) for parts in zip(*labels, strict=True))
-        category, colour, centre = self(degrade(torch.cat(views)) if self.training else torch.cat(views))
-        near = distance < _VOTING_RADIUS
-        true_category = true_category.masked_fill(~near, len(ROOM_CATEGORIES))
-        loss = F.cross_entropy(category.flatten(0, 1), true_category.flatten(), reduction="sum")
-        loss = loss + F.cross_entropy(colour[near], true_colour[near], reduction="sum")
-        loss = loss + (centre - true_centre)[near].abs().sum() / _VOTING_RADIUS
-        return {"loss": loss / near.sum().clamp_min(1), "cell_accuracy": (category.argmax(-1) == true_category)[near]}
+        return category, colour, cell_centres(CELLS, cells) + offset * VOTING_RADIUS
 
     @torch.no_grad()
     def locate(self, panorama: Image.Image, categories: Sequence[str] = ()) -> list[Sighting]:
         """It is not told what to look for."""
-        bfovs = _view_bfovs(_VIEWS, self.device)
-        category, colour, centre = self(_views(to_signed(to_pixels(panorama)).to(self.device), bfovs))
+        bfovs = view_bfovs(VIEWS, self.device)
+        category, colour, centre = self(cut_views(to_signed(to_pixels(panorama)).to(self.device), bfovs))
         chances = category.softmax(-1)[..., :-1]
         voting = (chances.sum(-1) > 0.5) & (centre.abs().amax(-1) < 0.65)
         rays = F.normalize(local_to_rays(bfovs, centre), dim=-1)[voting]

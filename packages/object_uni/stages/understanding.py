@@ -1,0 +1,108 @@
+"""Image → Spatial Text + Orient, and Text + Pose → Spatial Text."""
+
+import random
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from object_uni.data.invented import invented_layout
+from object_uni.data.module import ObjectUniData
+from object_uni.data.views import Shot, shots_of
+from object_uni.evaluation import findings
+from object_uni.language.spatial import spatial_lines
+from object_uni.losses import LossWeights, angle_errors, has_front, pose_loss
+from object_uni.networks.reader import MAX_LINES, Prompt
+from object_uni.pictures import object_crop, to_canvas
+from object_uni.records import Box, SceneRecord
+from object_uni.stages.base import ReadingStage
+from shared.report.page import Example
+from shared.training.module import Scores
+from shared.training.samples import Batch, Samples
+from shared.training.stream import Draw
+
+
+@dataclass
+class UnderstandingBatch(Batch):
+    prompts: list[Prompt]
+    categories: list[str]  # of the N objects to estimate, through all the prompts
+    angles_deg: Tensor  # (N, 3)
+
+
+class UnderstandingSamples(Samples):
+    data: ObjectUniData
+
+    def usable(self, records: list[SceneRecord], training: bool) -> list[Shot | int]:
+        """The pictures, then numbers from which to invent layouts."""
+        return [*shots_of(records), *range(round(training * self.data.text_only_ratio * len(records)))]
+
+    def sample(self, item: Shot | int, draw: Draw) -> UnderstandingBatch:
+        return self._invented(item, draw) if isinstance(item, int) else self._pictured(item, draw)
+
+    def _invented(self, number: int, draw: Draw) -> UnderstandingBatch:
+        rng = random.Random(draw.seed)
+        layout = invented_layout(rng, self.data.vocabulary["categories"], MAX_LINES)
+        caption = rng.choice(self.data.splits.train).caption if rng.random() < 0.5 else ""
+        prompt = Prompt(caption or "", layout=layout, lines=spatial_lines(layout))
+        return UnderstandingBatch([f"layout {number}"], [draw.seed], [prompt], [], torch.zeros(0, 3))
+
+    def _pictured(self, shot: Shot, draw: Draw) -> UnderstandingBatch:
+        data, fixed, fresh, augmented = self.data, draw.rng(), random.Random(draw.seed), draw.variant > 1
+        file, layout = data.picture(shot.record), shot.layout.mirrored() if draw.mirrored else shot.layout
+        crops, angles_deg = [], layout.angles_deg.clone()
+        for row, labelled in enumerate(shot.record.boxes):
+            box = _jittered(labelled, data.box_jitter * augmented, fixed)
+            turn_deg = fixed.choice([0.0, fixed.uniform(-data.turn_deg, data.turn_deg)]) if augmented else 0.0
+            crops.append(data.deferred(object_crop, file, box, data.crop, draw.mirrored, turn_deg))
+            angles_deg[row, 2] = (angles_deg[row, 2] + turn_deg) % 360
+        order = fresh.sample(range(len(layout)), len(layout))
+        layout = layout.take(order)
+        picture = data.deferred(to_canvas, file, data.language_px, draw.mirrored)
+        prompt = Prompt(picture=picture.load(), boxes=layout.boxes, crops=[crops[row].load() for row in order])
+        prompt.angles_deg = layout.angles_deg  # the whole picture's, which does not turn with a crop
+        if fresh.random() < data.described_share:
+            prompt.layout, prompt.lines = layout, spatial_lines(layout)[:MAX_LINES]
+        return UnderstandingBatch([shot.record.origin], [draw.seed], [prompt], layout.categories, angles_deg[order])
+
+
+def _jittered(box: Box, share: float, rng: random.Random) -> Box:
+    extents = (box[2] - box[0], box[3] - box[1]) * 2
+    x1, y1, x2, y2 = (edge + extent * rng.uniform(-share, share) for edge, extent in zip(box, extents, strict=True))
+    return x1, y1, x2, y2
+
+
+class UnderstandingStage(ReadingStage):
+    """Object-Uni's language model and PoseAnchor.
+
+    Args:
+        loss: The weights of the loss terms.
+    """
+
+    stage = "understanding"
+    parts = ("reader",)
+    samples = UnderstandingSamples
+    score = staticmethod(findings.score_estimator)
+
+    def __init__(self, loss: LossWeights = LossWeights(), **kwargs: Any) -> None:  # noqa: B008
+        super().__init__(**kwargs)
+        self.weights = loss
+
+    def scores(self, batch: UnderstandingBatch) -> Scores:
+        """Eq. 3."""
+        reading = self.network.reader(batch.prompts, self.cache)
+        text = F.cross_entropy(reading.token_logits, reading.token_ids, reduction="none")
+        if reading.poses is None:
+            return {"loss": self.global_mean(text), "text_loss": text}
+        indices = torch.tensor([self.network.category_index(name) for name in batch.categories], dtype=torch.long)
+        indices, fronted = (it.to(self.device, non_blocking=True) for it in (indices, has_front(batch.categories)))
+        pose = pose_loss(reading.poses, batch.angles_deg, fronted, indices, self.weights)
+        loss = self.global_mean(text) + self.weights.pose * self.global_mean(pose)
+        if self.training:
+            return {"loss": loss}
+        errors = angle_errors(reading.poses.angles_deg(), batch.angles_deg, fronted)
+        return {"loss": loss, "text_loss": text, "pose_loss": pose, **errors}
+
+    def galleries(self, data: ObjectUniData, count: int) -> dict[str, list[Example]]:
+        return findings.described(self.network, data.splits.validation, count)

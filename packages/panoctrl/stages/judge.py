@@ -1,0 +1,88 @@
+"""The procedural rooms' detector, which learns from true renders apart from the model."""
+
+import random
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch.nn import functional as F
+
+from panoctrl.data.module import PanoCtrlData
+from panoctrl.evaluation.judge import (
+    CELLS,
+    SIDE_LAT_DEG,
+    VIEWS,
+    VOTING_RADIUS,
+    RoomJudge,
+    RoomJudgeConfig,
+    colour_of,
+    cut_views,
+    view_bfovs,
+)
+from panoctrl.networks.model import PanoCtrlConfig
+from panoctrl.records import PanoObject, PanoRecord, bfov_tensor
+from shared.geometry import lonlat_to_ray
+from shared.geometry.bfov import cell_centres, rays_to_local
+from shared.networks.layers import degrade
+from shared.records.images import to_signed
+from shared.training.module import Scores, StageModule
+from shared.training.samples import PixelBatch, Samples
+from shared.training.stream import Draw
+from shared.world.rooms import ROOM_CATEGORIES
+from shared.world.things import COLOURS
+
+
+@dataclass
+class RoomBatch(PixelBatch):
+    objects: list[list[PanoObject]]
+
+
+class JudgeSamples(Samples):
+    data: PanoCtrlData
+    needs = "the exact labels of the procedural world"
+
+    def usable(self, records: list[PanoRecord], training: bool) -> list[PanoRecord]:
+        return [] if self.data.manifests else records
+
+    def sample(self, item: PanoRecord, draw: Draw) -> RoomBatch:
+        objects = [thing.at_lon(-thing.bfov.lon) if draw.mirrored else thing for thing in item.objects]
+        return RoomBatch([item.origin], [draw.seed], self.data.pixels(item, draw.mirrored)[None], [objects])
+
+
+class JudgeStage(StageModule):
+    """The demo's judge.
+
+    Args:
+        network: The generator that it will judge, of which it takes nothing.
+    """
+
+    stage = "judge"
+    network_class = RoomJudge
+    samples = JudgeSamples
+    apart = True
+
+    def __init__(self, network: PanoCtrlConfig, **kwargs: Any) -> None:
+        super().__init__(RoomJudgeConfig(), **kwargs)
+
+    def scores(self, batch: RoomBatch) -> Scores:
+        """Training on a view near each object, and on one anywhere."""
+        views, labels = [], []
+        for panorama, things, seed in zip(to_signed(batch.pixels), batch.objects, batch.seeds, strict=True):
+            rng = random.Random(seed)
+            poles = {"above": 90.0, "below": -90.0}
+            directions = [(t.bfov.lon + rng.uniform(-35, 35), poles.get(t.bfov.sector, SIDE_LAT_DEG)) for t in things]
+            bfovs = view_bfovs([*directions, (rng.uniform(0, 360), rng.choice(VIEWS)[1])], panorama.device)
+            views.append(cut_views(panorama, bfovs))
+            centres = rays_to_local(bfovs, lonlat_to_ray(bfov_tensor(things)[:, :2].to(bfovs.device)))
+            distance, nearest = (centres[:, None] - cell_centres(CELLS, bfovs)[:, None]).norm(dim=-1).min(-1)
+            names = [[ROOM_CATEGORIES.index(t.category), list(COLOURS).index(colour_of(t))] for t in things]
+            named = torch.tensor(names, device=bfovs.device)[nearest]
+            labels.append((distance, named[..., 0], named[..., 1], centres.take_along_dim(nearest[..., None], 1)))
+        distance, true_category, true_colour, true_centre = (torch.cat(parts) for parts in zip(*labels, strict=True))
+        category, colour, centre = self.network(degrade(torch.cat(views)) if self.training else torch.cat(views))
+        near = distance < VOTING_RADIUS
+        true_category = true_category.masked_fill(~near, len(ROOM_CATEGORIES))
+        loss = F.cross_entropy(category.flatten(0, 1), true_category.flatten(), reduction="sum")
+        loss = loss + F.cross_entropy(colour[near], true_colour[near], reduction="sum")
+        loss = loss + (centre - true_centre)[near].abs().sum() / VOTING_RADIUS
+        return {"loss": loss / near.sum().clamp_min(1), "cell_accuracy": (category.argmax(-1) == true_category)[near]}
