@@ -1,4 +1,7 @@
-"""Batched torch geometry on any device. Angles are degrees; docs/conventions.md defines the axes."""
+"""Batched torch geometry on any device. Angles are degrees; docs/conventions.md defines the axes.
+
+Every tensor argument may also be a number, a list or a NumPy array. Results are tensors.
+"""
 
 from shared.geometry.bfov import MAX_SPAN_DEG, bfov_mask, bfov_outline, enclosing_bfov, pixel_box_to_bfov
 from shared.geometry.bfov_grid import bfov_aggregation_weights, bfov_sampling_weights

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from shared.geometry.arrays import taking_arrays
 from shared.geometry.numerics import atan2_deg, sin_cos, without_autocast, wrap_deg
 from shared.geometry.sphere import erp_rays, pixel_to_lonlat, ray_to_lonlat, tangent_frame
 
@@ -41,12 +42,14 @@ def cell_centres(cells: int, like: Tensor) -> Tensor:
     return torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1).flatten(0, 1)
 
 
+@taking_arrays
 def bfov_mask(bfov: Tensor, height: int, width: int) -> Tensor:
     """(..., 4) -> (..., height, width), true at the ERP pixels whose centres lie inside."""
     local = rays_to_local(bfov, erp_rays(height, width, bfov.device).flatten(0, 1))
     return (local.abs() <= 1).all(-1).unflatten(-1, (height, width))
 
 
+@taking_arrays
 def bfov_outline(bfov: Tensor, points_per_edge: int = 32) -> Tensor:
     """(..., 4) -> (..., 4 × points_per_edge, 3) unit rays around the border, clockwise from the top left corner."""
     along = torch.arange(points_per_edge, device=bfov.device, dtype=bfov.dtype) * (2 / points_per_edge) - 1
@@ -55,6 +58,7 @@ def bfov_outline(bfov: Tensor, points_per_edge: int = 32) -> Tensor:
     return F.normalize(local_to_rays(bfov, local), dim=-1)
 
 
+@taking_arrays
 @without_autocast
 def enclosing_bfov(rays: Tensor, centre_lonlat_deg: Tensor, iterations: int = 6) -> Tensor:
     """Rays (..., P, 3) -> (..., 4) BFoV around them all, found by recentring from a first guess (..., 2)."""
@@ -69,6 +73,7 @@ def enclosing_bfov(rays: Tensor, centre_lonlat_deg: Tensor, iterations: int = 6)
     return torch.cat([centre_lonlat_deg, spans_deg], -1)
 
 
+@taking_arrays
 def pixel_box_to_bfov(box: Tensor, height: int, width: int) -> Tensor:
     """ERP boxes (..., 4) x1, y1, x2, y2 -> (..., 4) BFoVs.
 

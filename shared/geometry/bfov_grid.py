@@ -9,6 +9,7 @@ import math
 import torch
 from torch import Tensor
 
+from shared.geometry.arrays import taking_arrays
 from shared.geometry.bfov import cell_centres, local_to_rays, rays_to_local
 from shared.geometry.sphere import erp_rays, lonlat_to_pixel, ray_to_lonlat
 
@@ -27,6 +28,7 @@ def _outer(rows: Tensor, columns: Tensor) -> Tensor:
     return (rows[..., :, None] * columns[..., None, :]).flatten(-2)
 
 
+@taking_arrays
 def bfov_sampling_weights(bfov: Tensor, cells: int, height: int, width: int) -> Tensor:
     """(..., 4) -> (..., cells², height × width). Times tokens (height × width, C), it gives each cell's feature."""
     lonlat_deg = ray_to_lonlat(local_to_rays(bfov, cell_centres(cells, bfov)))
@@ -34,6 +36,7 @@ def bfov_sampling_weights(bfov: Tensor, cells: int, height: int, width: int) -> 
     return _outer(_tents(y, height), _tents(x, width, circular=True))
 
 
+@taking_arrays
 def bfov_aggregation_weights(bfov: Tensor, cells: int, height: int, width: int) -> Tensor:
     """(..., 4) -> (..., height × width, cells²). Times cell features (cells², C), it spreads them over the tokens.
 

@@ -4,17 +4,20 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from shared.geometry.arrays import taking_arrays
 from shared.geometry.bfov import bfov_outline
 from shared.geometry.numerics import dot
 
 _INSIDE_TOLERANCE = 1e-10
 
 
+@taking_arrays
 def bfov_area_sr(bfov: Tensor) -> Tensor:
     """(..., 4) -> (...) solid angle in steradians."""
     return 4 * torch.deg2rad(bfov[..., 2:] / 2).sin().prod(-1).asin()
 
 
+@taking_arrays
 @torch.no_grad()
 def spherical_iou(first: Tensor, second: Tensor) -> Tensor:
     """Two BFoVs (..., 4), broadcast together -> (...). Computed in float64, and not differentiable.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from shared.geometry.arrays import taking_arrays
 from shared.geometry.numerics import dot, wrap_deg
 
 
@@ -34,19 +35,23 @@ class AngleBins:
     def _first_centre_deg(self) -> float:
         return self.low_deg if self.circular else self.low_deg + self.width_deg / 2
 
+    @taking_arrays
     def difference_deg(self, angle_deg: Tensor, reference_deg: Tensor) -> Tensor:
         """Signed difference, the shorter way round if circular."""
         return wrap_deg(angle_deg - reference_deg) if self.circular else angle_deg - reference_deg
 
+    @taking_arrays
     def centre_distances_deg(self, angle_deg: Tensor) -> Tensor:
         """(...) -> (..., count) signed distance from the angle to each bin's centre."""
         steps = torch.arange(self.count, device=angle_deg.device, dtype=angle_deg.dtype)
         return self.difference_deg(self._first_centre_deg + steps * self.width_deg, angle_deg[..., None])
 
+    @taking_arrays
     def soft_targets(self, angle_deg: Tensor, sigma_deg: float) -> Tensor:
         """(...) -> (..., count) Gaussian around the angle, summing to 1."""
         return (-0.5 * (self.centre_distances_deg(angle_deg) / sigma_deg) ** 2).softmax(-1)
 
+    @taking_arrays
     def to_bin_and_offset(self, angle_deg: Tensor) -> tuple[Tensor, Tensor]:
         """(...) -> bin index and offset from its centre, in bin widths within [-0.5, 0.5]."""
         position = (angle_deg - self._first_centre_deg) / self.width_deg
@@ -56,10 +61,12 @@ class AngleBins:
         nearest = nearest.clamp(0, self.count - 1)
         return nearest.long(), position - nearest
 
+    @taking_arrays
     def from_bin_and_offset(self, index: Tensor, offset: Tensor) -> Tensor:
         """The inverse of `to_bin_and_offset`, differentiable in the offset."""
         return self._into_range(self._first_centre_deg + (index + offset) * self.width_deg)
 
+    @taking_arrays
     def decode(self, logits: Tensor, window_deg: float) -> Tensor:
         """(..., count) -> (...) mean of the distribution within `window_deg` of its peak.
 

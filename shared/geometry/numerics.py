@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, TypeVar
 
 import torch
 from torch import Tensor
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+from shared.geometry.arrays import Arguments, Result, taking_arrays
 
 _TINY_SQUARED = 1e-20
 
@@ -38,6 +36,7 @@ def sin_cos(angle_deg: Tensor) -> tuple[Tensor, Tensor]:
     return angle_rad.sin(), angle_rad.cos()
 
 
+@taking_arrays
 def wrap_deg(angle_deg: Tensor, low_deg: float = -180.0) -> Tensor:
     """The same angle in [low, low + 360)."""
     turned = torch.remainder(angle_deg - low_deg, 360)
@@ -45,6 +44,7 @@ def wrap_deg(angle_deg: Tensor, low_deg: float = -180.0) -> Tensor:
     return torch.where(turned >= 360, turned - 360, turned) + low_deg
 
 
+@taking_arrays
 def circular_distance_deg(first_deg: Tensor, second_deg: Tensor) -> Tensor:
     """The shorter way round, in [0, 180]."""
     return wrap_deg(first_deg - second_deg).abs()

@@ -8,9 +8,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from shared.geometry.arrays import taking_arrays
 from shared.geometry.numerics import atan2_deg, sin_cos, without_autocast, wrap_deg
 
 
+@taking_arrays
 def angles_to_matrix(angles_deg: Tensor) -> Tensor:
     """(..., 3) azimuth, polar, rotation -> (..., 3, 3) for an object on the optical axis."""
     sines, cosines = sin_cos(angles_deg)
@@ -26,6 +28,7 @@ def angles_to_matrix(angles_deg: Tensor) -> Tensor:
     )
 
 
+@taking_arrays
 def matrix_to_angles(matrix: Tensor) -> Tensor:
     """(..., 3, 3) -> (..., 3). From straight above or below, the whole turn counts as azimuth and rotation is 0."""
     sin_polar = matrix[..., 2, :2].norm(dim=-1)
@@ -45,23 +48,27 @@ def ray_rotation(location: Tensor) -> Tensor:
     return torch.stack(entries, -1).unflatten(-1, (3, 3))
 
 
+@taking_arrays
 @without_autocast
 def allocentric_to_camera(angles_deg: Tensor, location: Tensor) -> Tensor:
     """Angles (..., 3) as seen along the ray to `location` (..., 3) -> object-to-camera matrix (..., 3, 3)."""
     return ray_rotation(location) @ angles_to_matrix(angles_deg)
 
 
+@taking_arrays
 @without_autocast
 def camera_to_allocentric(matrix: Tensor, location: Tensor) -> Tensor:
     """The inverse of `allocentric_to_camera`."""
     return matrix_to_angles(ray_rotation(location).mT @ matrix)
 
 
+@taking_arrays
 def matrix_to_opengl(matrix: Tensor) -> Tensor:
     """For a camera with y up that looks along −z, and a glTF model, which has y up and faces +z."""
     return (matrix * matrix.new_tensor([[1], [-1], [-1]]))[..., [1, 2, 0]]
 
 
+@taking_arrays
 def matrix_to_blender(matrix: Tensor) -> Tensor:
     """For Blender's camera, whose axes are OpenGL's, and a model that has z up and faces −y."""
     return matrix_to_opengl(matrix)[..., [0, 2, 1]] * matrix.new_tensor([1, -1, 1])

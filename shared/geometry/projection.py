@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from shared.geometry.arrays import taking_arrays
 from shared.geometry.bfov import rays_to_local
 from shared.geometry.numerics import sin_cos
 from shared.geometry.sphere import erp_rays
@@ -75,6 +76,7 @@ def _remembered_lookup(views: tuple[float, ...], device: torch.device, *sizes: i
     return _lookup(torch.tensor(views, device=device).view(-1, 4), *sizes)
 
 
+@taking_arrays
 def perspective_views(panorama: Tensor, lon: Degrees, lat: Degrees, fov: Degrees, size: int) -> Tensor:
     """Panorama (C, H, W) and N directions in degrees -> (N, C, size, size) views in the panorama's dtype.
 
@@ -91,6 +93,7 @@ def perspective_views(panorama: Tensor, lon: Degrees, lat: Degrees, fov: Degrees
     return _restored(pixels, panorama.dtype)
 
 
+@taking_arrays
 def views_to_erp(views: Tensor, lon: Degrees, lat: Degrees, fov: Degrees, height: int) -> tuple[Tensor, Tensor]:
     """Views (N, C, size, size) -> panorama (C, height, 2 × height) and the mask (height, 2 × height) that they cover.
 
@@ -104,11 +107,13 @@ def views_to_erp(views: Tensor, lon: Degrees, lat: Degrees, fov: Degrees, height
     return _restored(panorama * covered, views.dtype), covered
 
 
+@taking_arrays
 def erp_to_cube(panorama: Tensor, size: int) -> Tensor:
     """(C, H, W) -> (6, C, size, size) in the order of `CUBE_FACES`. Up and down adjoin the front face."""
     return perspective_views(panorama, _FACE_LON_DEG, _FACE_LAT_DEG, 90.0, size)
 
 
+@taking_arrays
 def cube_to_erp(faces: Tensor, height: int) -> Tensor:
     """The inverse of `erp_to_cube`: (6, C, size, size) -> (C, height, 2 × height)."""
     return views_to_erp(faces, _FACE_LON_DEG, _FACE_LAT_DEG, 90.0, height)[0]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from shared.geometry.arrays import taking_arrays
 from shared.geometry.cuboid import corners_of, project_points
 from shared.geometry.numerics import without_autocast
 from shared.geometry.orientation import allocentric_to_camera
@@ -38,6 +39,7 @@ def _first_surface(entering: Tensor, leaving: Tensor) -> Tensor:
     return torch.where(entering > 0, entering, leaving).masked_fill(entering.clamp_min(1e-20) > leaving, torch.inf)
 
 
+@taking_arrays
 @without_autocast
 def box_crossings(rays: Tensor, centre: Tensor, size: Tensor, matrix: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """Rays (..., P, 3) in the frames of N boxes, each scaled to [-1, 1]. The boxes are as for `cast_rays`.
@@ -50,6 +52,7 @@ def box_crossings(rays: Tensor, centre: Tensor, size: Tensor, matrix: Tensor) ->
     return origin, direction, *_slab_distances(origin, direction, -2)
 
 
+@taking_arrays
 @without_autocast
 def cast_rays(rays: Tensor, centre: Tensor, size: Tensor, matrix: Tensor) -> Hits:
     """Intersect rays (..., P, 3) with N boxes: centre and full size (..., N, 3), box-to-world matrix (..., N, 3, 3)."""
@@ -66,6 +69,7 @@ def cast_rays(rays: Tensor, centre: Tensor, size: Tensor, matrix: Tensor) -> Hit
     return Hits(index.masked_fill(missed, -1), distance, point.clamp(-1, 1).masked_fill(missed[..., None, :], 0))
 
 
+@taking_arrays
 @torch.no_grad()
 @without_autocast
 def render_cnocs(

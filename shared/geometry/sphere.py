@@ -6,6 +6,7 @@ Longitude is 0 at the centre of an equirectangular (ERP) image and grows to the 
 import torch
 from torch import Tensor
 
+from shared.geometry.arrays import taking_arrays
 from shared.geometry.numerics import atan2_deg, dot, sin_cos, wrap_deg
 
 SECTORS = ("front", "front-right", "right", "back-right", "back", "back-left", "left", "front-left", "above", "below")
@@ -22,29 +23,34 @@ def tangent_frame(lonlat_deg: Tensor) -> Tensor:
     return torch.stack([right, up, lonlat_to_ray(lonlat_deg)], -2)
 
 
+@taking_arrays
 def lonlat_to_ray(lonlat_deg: Tensor) -> Tensor:
     """(..., 2) -> (..., 3) unit vector."""
     sines, cosines = sin_cos(lonlat_deg)
     return torch.stack([cosines[..., 1] * sines[..., 0], sines[..., 1], cosines[..., 1] * cosines[..., 0]], -1)
 
 
+@taking_arrays
 def ray_to_lonlat(ray: Tensor) -> Tensor:
     """(..., 3) of any length -> (..., 2). Longitude is 0 at the poles."""
     x, y, z = ray.unbind(-1)
     return torch.stack([atan2_deg(x, z), atan2_deg(y, ray[..., ::2].norm(dim=-1))], -1)
 
 
+@taking_arrays
 def spherical_distance_deg(first_lonlat_deg: Tensor, second_lonlat_deg: Tensor) -> Tensor:
     """Two (..., 2) -> (...) great-circle angle. Unlike arccos, this is accurate and differentiable near 0 and 180."""
     first, second = torch.broadcast_tensors(lonlat_to_ray(first_lonlat_deg), lonlat_to_ray(second_lonlat_deg))
     return atan2_deg(torch.linalg.cross(first, second).norm(dim=-1), dot(first, second))
 
 
+@taking_arrays
 def pixel_to_lonlat(pixels: Tensor, height: int, width: int) -> Tensor:
     """(..., 2) continuous x, y in an ERP image, with pixel centres at +0.5 -> (..., 2)."""
     return torch.stack([pixels[..., 0] * (360 / width) - 180, 90 - pixels[..., 1] * (180 / height)], -1)
 
 
+@taking_arrays
 def lonlat_to_pixel(lonlat_deg: Tensor, height: int, width: int) -> Tensor:
     """The inverse of `pixel_to_lonlat`."""
     return torch.stack([(lonlat_deg[..., 0] + 180) * (width / 360), (90 - lonlat_deg[..., 1]) * (height / 180)], -1)
@@ -56,6 +62,7 @@ def erp_rays(height: int, width: int, device: torch.device | None = None) -> Ten
     return lonlat_to_ray(pixel_to_lonlat(torch.stack(torch.meshgrid(columns, rows, indexing="xy"), -1), height, width))
 
 
+@taking_arrays
 def sector_index(lonlat_deg: Tensor) -> Tensor:
     """(..., 2) -> (...) index into `SECTORS`."""
     lon_deg, lat_deg = lonlat_deg.unbind(-1)
@@ -64,6 +71,7 @@ def sector_index(lonlat_deg: Tensor) -> Tensor:
     return index.masked_fill(lat_deg < -POLAR_SECTOR_LAT_DEG, SECTORS.index("below"))
 
 
+@taking_arrays
 def sector_centre(index: Tensor) -> Tensor:
     """(...) index into `SECTORS` -> (..., 2)."""
     lat_deg = 90.0 * (index == SECTORS.index("above")) - 90.0 * (index == SECTORS.index("below"))
