@@ -17,12 +17,14 @@ class Clip:
 
         self.name, self.device = name, device or default_device()
         architecture, _, tag = (name, "", "") if name.startswith(("hf-hub:", "local-dir:")) else name.partition(":")
-        self.published = tag == "openai"
+        self.published = tag.casefold() == "openai"
         if not tag and architecture.partition(":")[0] not in ("hf-hub", "local-dir"):
             raise InputError(f"{name} names no weights: write ARCHITECTURE:TAG, hf-hub:ID or local-dir:FOLDER")
+        # Weights that were trained with QuickGELU give other scores without it, and open_clip only warns.
+        quick_gelu = self.published or bool(open_clip.get_pretrained_cfg(architecture, tag).get("quick_gelu"))
         try:
             self.model, _, self.prepare = open_clip.create_model_and_transforms(
-                architecture, tag or None, device=self.device, require_pretrained=True
+                architecture, tag or None, device=self.device, require_pretrained=True, force_quick_gelu=quick_gelu
             )
             self.tokenizer = open_clip.get_tokenizer(architecture)
         except (OSError, RuntimeError, ValueError) as error:

@@ -1,5 +1,7 @@
 """The real loading and scoring code, on random models of the judges' classes."""
 
+import numpy as np
+import open_clip
 import pytest
 import standin_judges
 import torch
@@ -9,7 +11,7 @@ from torch.testing import assert_close
 
 from object_uni.evaluation.orient_anything import OrientAnything
 from object_uni.evaluation.prompted import read_angles
-from panoctrl.evaluation.faed import Faed
+from panoctrl.evaluation.faed import Faed, resized_by_area
 from panoctrl.evaluation.inception import Inception
 from shared.errors import InputError
 from shared.judges.chat import ChatModel
@@ -125,6 +127,29 @@ def test_panfusion_s_faed_checkpoint_gives_its_features(tmp_path):
     faed.encoder.register_forward_hook(lambda *_: torch.arange(32.0).expand(1, 128, 16, 32))
     by_latitude = faed.features(image).view(128, 16)[0]
     assert faed.width == 2048 and by_latitude[[0, 5, 15]].tolist() == pytest.approx([0, 15.5 * 3**0.5 / 2, 0], abs=1e-4)
+
+
+def test_faed_shrinks_by_area():
+    ramp = Image.fromarray(np.tile(np.array([0, 90, 180], np.uint8), (3, 2))).convert("RGB")
+    assert resized_by_area(ramp, 4, 2)[0].tolist() == [[30, 150, 30, 150]] * 2
+
+
+def test_inception_does_its_own_resizing(tmp_path, monkeypatch):
+    inception, image = Inception(standin_judges.save_inception(tmp_path / "weights.pth", monkeypatch)), noise(320, 640)
+    assert_close(inception(image)[0], inception.model(to_pixels(image)[None])[0][0])
+
+
+@pytest.mark.parametrize(
+    ("name", "forced"),
+    [("ViT-B-16:openai", True), ("ViT-B-32:metaclip_400m", True), ("ViT-B-16:laion2b_s34b_b88k", False)],
+)
+def test_clip_runs_with_the_activation_that_it_was_trained_with(name, forced, monkeypatch):
+    def create(*_, force_quick_gelu, **__):
+        return torch.nn.Identity(), None, force_quick_gelu
+
+    monkeypatch.setattr(open_clip, "create_model_and_transforms", create)
+    monkeypatch.setattr(open_clip, "get_tokenizer", str)
+    assert Clip(name).prepare is forced
 
 
 class Payload:

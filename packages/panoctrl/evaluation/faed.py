@@ -60,6 +60,20 @@ def _panfusion_names() -> dict[str, str]:
     return names
 
 
+def resized_by_area(image: Image.Image, width: int, height: int) -> Tensor:
+    """(3, height, width) uint8, each pixel the mean of the area it covers. A smaller picture is interpolated."""
+    if image.height <= height:
+        return to_pixels(image.resize((width, height), Image.Resampling.BICUBIC))
+
+    def shares(cells: int, pixels: int) -> Tensor:
+        """(cells, pixels). Pillow's box filter would count a pixel on a border wholly to one side."""
+        edges = (torch.linspace(0, pixels, cells + 1)[:, None] - torch.arange(pixels)).clamp(0, 1)
+        return edges.diff(dim=0) * (cells / pixels)
+
+    rows, columns = shares(height, image.height), shares(width, image.width)
+    return torch.stack([rows @ channel.float() @ columns.T for channel in to_pixels(image)]).round().byte()
+
+
 class Faed(StagedNetwork):
     kind = "panoctrl-faed"
     config_class = FaedConfig
@@ -113,6 +127,6 @@ class Faed(StagedNetwork):
     @torch.no_grad()
     def features(self, panorama: Image.Image) -> Tensor:
         """(width,) each latitude's mean code, weighted by its share of the sphere."""
-        resized = panorama.resize((2 * self.config.height, self.config.height), Image.Resampling.BICUBIC)
-        rows = self.encoder(to_signed(to_pixels(resized))[None].to(self.device))[0].mean(-1).cpu()
+        pixels = resized_by_area(panorama, 2 * self.config.height, self.config.height)
+        rows = self.encoder(to_signed(pixels)[None].to(self.device))[0].mean(-1).cpu()
         return (rows * torch.linspace(torch.pi / 2, -torch.pi / 2, rows.shape[1]).cos()).flatten()

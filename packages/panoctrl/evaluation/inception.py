@@ -7,7 +7,6 @@ from pathlib import Path
 import torch
 from PIL import Image
 from torch import Tensor
-from torch.nn import functional as F
 from torch_fidelity.feature_extractor_inceptionv3 import URL_INCEPTION_V3, FeatureExtractorInceptionV3
 
 from shared.errors import InputError
@@ -18,7 +17,6 @@ from shared.records.images import to_pixels
 from shared.storage.hub import load_weights_file
 
 FEATURES, CLASSES = 2048, 1008
-_SIDE_PX = 299
 _FILE = Path(URL_INCEPTION_V3).name
 
 
@@ -48,7 +46,6 @@ class Inception:
 
     @torch.no_grad()
     def __call__(self, image: Image.Image) -> tuple[Tensor, Tensor]:
-        """Features (2048,) and logits (1008,) of the whole picture, squeezed into a square with antialiasing."""
-        square = F.interpolate(to_pixels(image)[None].float(), _SIDE_PX, mode="bilinear", antialias=True)
-        features, logits = self.model(square.round().byte().to(self.device))
+        """Features (2048,) and logits (1008,). The model squeezes the whole picture itself, without antialiasing."""
+        features, logits = self.model(to_pixels(image)[None].to(self.device))
         return features[0].cpu(), logits[0].cpu()
