@@ -25,11 +25,11 @@ write_inputs(*map(Path, sys.argv[1:]))
 _BY_SIZE = [
     "object_uni estimate --model {uni}/model --manifest scenes{n}.jsonl",
     "object_uni describe --model {uni}/model --manifest photos{n}.jsonl",
-    "object_uni generate --model {uni}/model scenes{n}.jsonl --output made",
+    "object_uni generate --model {uni}/model scenes{n}.jsonl --output scenes{n}",
     "object_uni rotate --model {uni}/model photo.png --box 20,20,90,90 --frames {n} --output turn.gif",
     "object_uni evaluate --model {uni}/model scenes{n}.jsonl",
     "panoctrl parse --model {pano}/model --prompts prompts{n}.txt",
-    "panoctrl generate --model {pano}/model --prompts prompts{n}.txt --output made",
+    "panoctrl generate --model {pano}/model --prompts prompts{n}.txt --output rooms{n}",
     "panoctrl evaluate --model {pano}/model --judge {pano}/judge/model rooms{n}.jsonl",
 ]
 

@@ -1,6 +1,6 @@
-"""`itertools.batched`, which Python 3.11 lacks."""
+"""Items in batches. Python 3.11 lacks `itertools.batched`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TypeVar
 
@@ -10,4 +10,21 @@ Item = TypeVar("Item")
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     iterator = iter(items)
     while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def batched_by_size(
+    items: Iterable[Item], count: int, padded_size: int, size_of: Callable[[Item], int]
+) -> Iterator[list[Item]]:
+    """At most `count` a batch, and at most `padded_size` once all are padded to the largest, unless one is alone."""
+    batch: list[Item] = []
+    for item in items:
+        if batch and (len(batch) + 1) * max(map(size_of, [*batch, item])) > padded_size:
+            yield batch
+            batch = []
+        batch.append(item)
+        if len(batch) == count:
+            yield batch
+            batch = []
+    if batch:
         yield batch

@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import sys
+import warnings
 from collections.abc import Callable
 from dataclasses import fields
 from importlib import import_module
@@ -11,8 +12,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NoReturn
 
-from shared.errors import InputError
+from shared.errors import InputError, is_text
 from shared.judges.names import CLIP
+from shared.records.guard import check_output, guarding_inputs, note_input
 
 Handler = Callable[[argparse.Namespace], None]
 
@@ -55,6 +57,26 @@ def model_or_none(text: str) -> str | None:
 def settings_from(arguments: argparse.Namespace, settings_class: Any) -> Any:
     """A dataclass filled from the flags that are named after its fields."""
     return settings_class(**{field.name: getattr(arguments, field.name) for field in fields(settings_class)})
+
+
+def choices_of(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The flags that bear on a command's results, but for those that name files."""
+    ignored = ("handler", "device", "model", "overwrite")
+    return {name: value for name, value in vars(arguments).items() if name not in ignored and not _paths_in(value)}
+
+
+def _paths_in(value: Any, kinds: Any = Path) -> list[Path]:
+    return [Path(item) for item in (value if isinstance(value, list) else [value]) if isinstance(item, kinds)]
+
+
+def _note_inputs(arguments: argparse.Namespace) -> None:
+    """Every file and model folder that a flag names. What these name in turn is noted as it is read."""
+    for name, value in vars(arguments).items():
+        for path in _paths_in(value, str | Path) if name != "output" else []:
+            note_input(path)
+            for folder in (path, path / "model"):
+                for file in folder.iterdir() if os.path.isfile(folder / "config.json") else []:  # noqa: PTH113
+                    note_input(file)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -105,6 +127,7 @@ class Program:
             "--test-share", type=share, default=0.1, help="of a source with no test part (default: 0.1)"
         )
         parser.add_argument("--seed", type=seed_number, default=0, help="of the split and of every choice")
+        self.add_overwrite_flag(parser)
         return parser
 
     def app_command(self, load: Callable[[argparse.Namespace], Any]) -> argparse.ArgumentParser:
@@ -133,6 +156,7 @@ class Program:
             "--clip", type=model_or_none, default=CLIP, help="for open_clip, or none (default: %(default)s)"
         )
         parser.add_argument("--output", type=Path, help="a .json file, or a folder that also keeps the pictures")
+        self.add_overwrite_flag(parser)
         self.add_sampling_flags(parser)
         return parser
 
@@ -140,7 +164,10 @@ class Program:
         if not (manifests := [*arguments.manifests, *arguments.data]):
             raise InputError("name the manifests to score")
         from shared.evaluation.ranks import joined_ranks
+        from shared.evaluation.tables import score_files
 
+        if arguments.output:
+            check_output(*score_files(arguments.output))
         module = import_module(f"{self.package}.evaluation.evaluate")
         with joined_ranks() as ranks:
             evaluation = module.evaluate(manifests, settings_from(arguments, module.EvaluateSettings), ranks)
@@ -153,6 +180,10 @@ class Program:
         parser.add_argument(
             "--captioner", type=model_or_none, default=default, help=f"a hub model, or none (default: {default})"
         )
+
+    @staticmethod
+    def add_overwrite_flag(parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("--overwrite", action="store_true", help="replace what another job left in the folder")
 
     @staticmethod
     def add_sampling_flags(parser: argparse.ArgumentParser) -> None:
@@ -194,7 +225,10 @@ class Program:
         os.environ.setdefault("HF_HUB_VERBOSITY", "error")
         os.environ.setdefault("DIFFUSERS_VERBOSITY", "error")
         os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+        warnings.filterwarnings("ignore", "Image size .* could be decompression bomb")  # twice that size is refused
         try:
+            if stray := [argument for argument in argv if not is_text(argument)]:
+                raise InputError(f"the argument {os.fsencode(stray[0])!r} has bytes that are not UTF-8")
             if argv and argv[0] in _LIGHTNING_COMMANDS:
                 from shared.training.cli import run_command
 
@@ -204,8 +238,18 @@ class Program:
             if overrides and "takes_overrides" not in arguments:
                 self.parser.error(f"unrecognized arguments: {' '.join(overrides)}")
             arguments.overrides = overrides
-            arguments.handler(arguments)
+            if "takes_overrides" in arguments:  # a run reads and rewrites its own files
+                arguments.handler(arguments)
+                return
+            with guarding_inputs():
+                _note_inputs(arguments)
+                check_output(getattr(arguments, "output", None))
+                arguments.handler(arguments)
         except BrokenPipeError:
             raise SystemExit(1) from None
+        except KeyboardInterrupt:
+            self.parser.exit(130, f"{self.parser.prog}: interrupted\n")
+        except RecursionError:
+            raise SystemExit(f"{self.parser.prog}: error: an input is nested too deeply") from None
         except (InputError, OSError) as error:
             raise SystemExit(f"{self.parser.prog}: error: {error}") from None

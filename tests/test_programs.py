@@ -1,15 +1,20 @@
 """What a newcomer meets first: mistakes, start-up, and a shared model."""
 
 import shutil
+import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+import transformers
 from huggingface_hub import ModelCard, constants
+from PIL import Image
 
 import object_uni.cli
 import panoctrl.cli
 from panoctrl import PanoCtrlPipeline
+from shared.progress import progress
 from shared.storage.model_card import model_card
 from shared.training.recipe import stage_configs
 
@@ -28,6 +33,8 @@ def complaint(main, arguments, capsys):
         ("generate --model nowhere a --output a.jpg", "nowhere is not a model folder"),
         ("generate --model m a --output a.jpg --sed 1", "unrecognized arguments: --sed 1"),
         ("app --model m --port 70000", "a port is a whole number"),
+        ("parse --model m caf\udce9", r"b'caf\xe9' has bytes that are not UTF-8"),
+        ("annotate a --output a.jsonl --view-px 60000", "must be at most 2048"),
         ("genrate", "invalid choice: 'genrate'"),
         ("train --trainer.max_step=3", "unrecognized arguments: --trainer.max_step=3"),
         ("train --trainer.max_steps=many", "trainer.max_steps"),
@@ -52,12 +59,78 @@ def test_a_bad_flag_gives_one_line(arguments, cause, tmp_path, monkeypatch, caps
         ("extends: mine.yaml", "extends itself"),
         ("stages: {joint: {", "invalid YAML"),
         ("", "has no stage"),
+        pytest.param("stages: " + "[" * 900 + "]" * 900, "nested too deeply", id="deep"),
     ],
 )
 def test_a_bad_recipe_gives_one_line(recipe, cause, tmp_path, capsys):
     (tmp_path / "mine.yaml").write_text(recipe)
     arguments = ["train", "--recipe", str(tmp_path / "mine.yaml"), "--run", str(tmp_path / "run")]
     assert cause in complaint(panoctrl.cli.main, arguments, capsys)
+
+
+def test_ctrl_c_gives_one_line(monkeypatch, capsys):
+    monkeypatch.setattr(panoctrl.cli, "_pipeline", lambda _: signal.default_int_handler(signal.SIGINT, None))
+    assert complaint(panoctrl.cli.main, ["parse", "--model", "m", "a sofa"], capsys) == "panoctrl: interrupted"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "object-uni estimate --model m p.png --output p.png",
+        "object-uni estimate --model m --manifest test.jsonl --output ./x/../test.jsonl",
+        "object-uni estimate --model m --manifest test.jsonl --output p.png",
+        "object-uni estimate --model m p.png --output m/model.safetensors",
+        "object-uni estimate --model m p.png --draw linked",
+        "object-uni describe --model m test.jsonl --output link.json",
+        "object-uni rotate --model m p.png --box 1,1,9,9 --azimuth 0 --output linked/p.poses.jpg",
+        "object-uni generate --model m test.jsonl --output p.png",
+        "object-uni generate --model m test.jsonl --output linked --overwrite",
+        "object-uni cnocs test.jsonl --output p.png",
+        "object-uni evaluate --data test.jsonl --estimator random --output link.json",
+        "object-uni evaluate test.jsonl --estimator random --output linked",
+        "panoctrl parse --model m --prompts test.jsonl --output test.jsonl",
+        "panoctrl annotate test.jsonl --output test.jsonl",
+        "panoctrl export-lora --model m --output m/model.safetensors",
+    ],
+)
+def test_no_command_writes_over_its_input(command, tmp_path, monkeypatch, capsys):
+    """The model is none, so each refusal also comes before the work."""
+    monkeypatch.chdir(tmp_path)
+    for folder in ("m", "linked"):
+        Path(folder).mkdir()
+    Image.new("RGB", (20, 10)).save("p.png")
+    contents = {"test.jsonl": '{"image": "p.png", "objects": []}', "m/config.json": "{}", "m/model.safetensors": "0"}
+    for name, content in contents.items():
+        Path(name).write_text(content)
+    for name in ("link.json", "linked/scores.md"):
+        Path(name).symlink_to(tmp_path / "test.jsonl")
+    for name in ("linked/p.poses.jpg", "linked/0001.png"):
+        Path(name).symlink_to(tmp_path / "p.png")
+    program, *arguments = command.split()
+    main = panoctrl.cli.main if program == "panoctrl" else object_uni.cli.main
+    assert "is one of this command's inputs" in complaint(main, arguments, capsys)
+    assert {name: Path(name).read_text() for name in contents} == contents and Image.open("p.png").size == (20, 10)
+
+
+def test_loading_a_pipeline_prints_nothing_and_changes_no_setting(panoctrl_run, capfd, caplog):
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_info()
+    transformers.logging.add_handler(caplog.handler)
+    try:
+        capfd.readouterr()
+        PanoCtrlPipeline.from_pretrained(panoctrl_run)
+        assert capfd.readouterr() == ("", "") and not caplog.records
+        assert transformers.logging.get_verbosity() == transformers.logging.INFO
+    finally:
+        transformers.logging.remove_handler(caplog.handler)
+        transformers.logging.set_verbosity(verbosity)
+
+
+def test_slow_work_shows_progress_and_quick_work_does_not(monkeypatch, capsys):
+    assert list(progress(range(3), "Reading")) == [0, 1, 2] and not capsys.readouterr().err
+    monkeypatch.setattr("shared.progress._DELAY_S", 0)
+    list(progress(range(3), "Reading", 5, done=2))
+    assert "5/5" in capsys.readouterr().err
 
 
 def test_a_recipe_extends_the_file_beside_it(tmp_path):

@@ -2,12 +2,14 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from shared.errors import InputError
 from shared.judges.names import DETECTOR, ESTIMATOR
-from shared.program import Program, count, settings_from
+from shared.program import Program, choices_of, count, settings_from
+from shared.progress import progress, waiting
 
 if TYPE_CHECKING:
     from object_uni.pipeline import ObjectUniPipeline
@@ -25,11 +27,12 @@ def _box(text: str) -> tuple[float, ...]:
 
 
 def _pipeline(arguments: Namespace) -> "ObjectUniPipeline":
-    from object_uni.pipeline import ObjectUniPipeline
-    from object_uni.tasks.photos import DEFAULT_DETECTOR
+    with waiting("Loading the model"):
+        from object_uni.pipeline import ObjectUniPipeline
+        from object_uni.tasks.photos import DEFAULT_DETECTOR
 
-    detector = getattr(arguments, "detector", None) or DEFAULT_DETECTOR
-    return ObjectUniPipeline.from_pretrained(arguments.model, arguments.device, detector)
+        detector = getattr(arguments, "detector", None) or DEFAULT_DETECTOR
+        return ObjectUniPipeline.from_pretrained(arguments.model, arguments.device, detector)
 
 
 def _records(path: Path) -> "list[SceneRecord]":
@@ -43,27 +46,42 @@ def _records(path: Path) -> "list[SceneRecord]":
 
 
 def _understand(arguments: Namespace) -> None:
-    from object_uni.drawing import save_drawings
-    from shared.records.files import write_records
+    from object_uni.drawing import drawing_paths, save_drawing
+    from object_uni.records import SceneRecord
+    from shared.records.files import json_line, relative_to_file
+    from shared.records.guard import check_output
+    from shared.records.jobs import Results, job_key, version_of
 
     path = arguments.manifest or arguments.source
-    source: Any = _records(path) if arguments.manifest or path.suffix.lower() in _RECORD_SUFFIXES else path
-    pipeline = _pipeline(arguments)
-    records = (pipeline.estimate if arguments.command == "estimate" else pipeline.describe)(source, arguments.box)
-    if source is path and not records[0].objects:
-        print(f"The detector found nothing in {path}. Give boxes with --box.", file=sys.stderr)
-    write_records(records, arguments.output)
-    if arguments.draw:
-        save_drawings(records, arguments.draw)
+    is_picture = not arguments.manifest and path.suffix.lower() not in _RECORD_SUFFIXES
+    records = [SceneRecord(image=path, objects=[])] if is_picture else _records(path)
+    drawings = drawing_paths(records, arguments.draw) if arguments.draw else []
+    check_output(*drawings)
+    versions = [version_of(record.image) for record in records if record.image and record.image.is_file()]
+    job = job_key(arguments.model, choices_of(arguments), arguments.draw, *records, *versions)
+    results, pipeline = Results(arguments.output, job), _pipeline(arguments)
+    understand = pipeline.estimate_lazily if arguments.command == "estimate" else pipeline.describe_lazily
+    answers = understand(path if is_picture else records[results.done :], arguments.box)
+    relative = relative_to_file(arguments.output)
+
+    def lines() -> Iterator[str]:
+        for number, record in enumerate(progress(answers, "Reading", len(records), done=results.done), results.done):
+            if is_picture and not record.objects:
+                print(f"The detector found nothing in {path}. Give boxes with --box.", file=sys.stderr)
+            if drawings:
+                save_drawing(record, drawings[number])
+            yield json_line(relative(record))
+
+    results.extend(lines())
 
 
 def _generate(arguments: Namespace) -> None:
-    from shared.records.images import output_paths, save_images
+    from shared.records.jobs import Pictures, job_key
 
-    scenes = _records(arguments.scene)
-    paths = output_paths(arguments.output, len(scenes), ".png")
-    save_images(
-        _pipeline(arguments).generate_lazily(scenes, arguments.seed, arguments.steps, arguments.guidance), paths
+    scenes, sampling = _records(arguments.scene), (arguments.seed, arguments.steps, arguments.guidance)
+    job = job_key(arguments.model, choices_of(arguments), *scenes)
+    Pictures(arguments.output, len(scenes), ".png", job, arguments.overwrite).complete(
+        lambda numbers: _pipeline(arguments).generate_lazily([scenes[number] for number in numbers], *sampling)
     )
 
 
@@ -85,21 +103,13 @@ def _rotate(arguments: Namespace) -> None:
 
 
 def _cnocs(arguments: Namespace) -> None:
-    import numpy as np
+    from object_uni.cnocs import save_cnocs
+    from shared.records.files import is_stream
 
-    from object_uni.layout import cnocs_map
-    from shared.records.files import replacing
-    from shared.records.images import save_image, to_image
-
-    scenes, suffix = _records(arguments.scene), arguments.output.suffix.lower()
-    if len(scenes) > 1 or suffix not in (".npy", ".png"):
+    scenes, output = _records(arguments.scene), arguments.output
+    if len(scenes) > 1 or not (output.suffix.lower() in (".npy", ".png") or is_stream(output)):
         raise InputError("cnocs turns one scene into one .npy or .png file")
-    cnocs = cnocs_map(scenes[0])
-    if suffix == ".png":
-        save_image(to_image(cnocs), arguments.output)
-        return
-    with replacing(arguments.output) as scratch, scratch.open("wb") as file:
-        np.save(file, cnocs.permute(1, 2, 0).contiguous().numpy())
+    save_cnocs(scenes[0], output)
 
 
 def _import(arguments: Namespace) -> None:
@@ -139,6 +149,7 @@ def main(argv: list[str] | None = None) -> None:
     generate = program.command("generate", _generate, "make a picture of each scene", model=True)
     generate.add_argument("scene", type=Path, metavar="SCENE.json")
     generate.add_argument("--output", type=Path, required=True, help="an image, or a folder for several")
+    program.add_overwrite_flag(generate)
     program.add_sampling_flags(generate)
 
     rotate = program.command("rotate", _rotate, "turn one object of a picture", model=True)

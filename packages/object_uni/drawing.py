@@ -54,11 +54,16 @@ def draw_cuboids(scene: SceneRecord, chosen: int | None = None) -> Image.Image:
     return drawn
 
 
-def save_drawings(records: list[SceneRecord], folder: Path) -> None:
+def drawing_paths(records: list[SceneRecord], folder: Path) -> list[Path]:
     """`photo.jpg` is drawn to `photo.poses.jpg`, so no folder can lose an original. A name that repeats is numbered."""
     seen: Counter[str] = Counter()
-    for record in records:
-        path = record.image_path()
-        seen[path.stem.casefold()] += 1
-        number = f"-{count}" if (count := seen[path.stem.casefold()]) > 1 else ""
-        save_image(draw_poses(open_image(path), record), folder / f"{path.stem}.poses{number}.jpg")
+    paths = []
+    for stem in (record.image_path().stem for record in records):
+        seen[stem.casefold()] += 1
+        number = f"-{count}" if (count := seen[stem.casefold()]) > 1 else ""
+        paths.append(folder / f"{stem}.poses{number}.jpg")
+    return paths
+
+
+def save_drawing(record: SceneRecord, path: Path) -> None:
+    save_image(draw_poses(open_image(record.image_path()), record), path)

@@ -4,21 +4,23 @@ The networks see every picture centred on a square canvas of side 1, so layouts 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
 
-from object_uni.records import Box, Intrinsics, Orientation, SceneObject, SceneRecord, box_text
-from shared.errors import InputError
+from object_uni.records import MAX_SIDE_PX, Box, Intrinsics, Orientation, SceneObject, SceneRecord, box_text
+from shared.errors import InputError, Unusable
 from shared.geometry import fit_cuboid, project_cuboid, render_cnocs
+from shared.progress import progress
 from shared.records.files import map_reporting_all_faults
 from shared.records.images import image_size
 from shared.records.sizes import typical_size_m
 
 DEFAULT_SIDE_PX = 512
 DEFAULT_FOCAL_SIDES = 50 / 36
+_PIXELS_PER_STRIP = 1 << 21
 
 
 def framed(record: SceneRecord, size_px: tuple[int, int] | None = None) -> SceneRecord:
@@ -29,30 +31,40 @@ def framed(record: SceneRecord, size_px: tuple[int, int] | None = None) -> Scene
             f"{record.width}×{record.height}"
         )
     width, height = size_px or (record.size_px if record.width else _implied_size(record))
+    if not 0 < min(width, height) <= max(width, height) <= MAX_SIDE_PX:
+        cause = "twice cx and cy give" if record.image is None and not size_px else "the image is"
+        raise InputError(f"{record.origin}: {cause} {width}×{height}, but a side must be from 1 to {MAX_SIDE_PX} px")
     sized = record.model_copy(update={"width": width, "height": height})
-    objects = []
-    for number, thing in enumerate(record.objects):
-        where = f"{record.origin}: objects.{number}"
-        box = thing.box
-        if box is None:
-            if thing.orientation is None:
-                raise InputError(f"{where}: needs a box, or an orientation with which to project its cuboid")
-            cuboid = (torch.tensor(part) for part in (thing.location, thing.size, thing.angles_deg()))
-            box = tuple(round(edge, 2) for edge in project_cuboid(*cuboid, pixel_intrinsics(sized)).tolist())  # type: ignore[call-arg]
-        clipped = (max(box[0], 0), max(box[1], 0), min(box[2], width), min(box[3], height))
-        if clipped[2] <= clipped[0] or clipped[3] <= clipped[1]:
-            raise InputError(f"{where}: box {box_text(box)} lies outside the {width}×{height} image")
-        if max(box) <= 1 and min(width, height) > 16:
-            raise InputError(f"{where}: box {box_text(box)} looks like fractions of the image; give it in pixels")
-        objects.append(thing.model_copy(update={"box": tuple(map(float, clipped))}))
+    objects = [framed_object(it, sized, f"{record.origin}: objects.{n}: ") for n, it in enumerate(record.objects)]
     return sized.model_copy(update={"objects": objects})
+
+
+def projected_box(thing: SceneObject, sized: SceneRecord) -> Box:
+    """Around its cuboid, and not clipped."""
+    cuboid = (torch.tensor(part) for part in (thing.location, thing.size, thing.angles_deg()))
+    return tuple(round(edge, 2) for edge in project_cuboid(*cuboid, pixel_intrinsics(sized)).tolist())  # type: ignore[call-arg]
+
+
+def framed_object(thing: SceneObject, sized: SceneRecord, where: str = "") -> SceneObject:
+    """A copy with a box inside the picture of a record that has its size."""
+    if thing.box is None and thing.orientation is None:
+        raise InputError(f"{where}needs a box, or an orientation with which to project its cuboid")
+    box, (width, height) = thing.box or projected_box(thing, sized), sized.size_px
+    clipped = (max(box[0], 0), max(box[1], 0), min(box[2], width), min(box[3], height))
+    if not (clipped[0] < clipped[2] and clipped[1] < clipped[3]):
+        raise Unusable(f"{where}box {box_text(box)} lies outside the {width}×{height} image", "outside the image")
+    if max(box) <= 1 and min(width, height) > 16:
+        message = f"{where}box {box_text(box)} looks like fractions of the image; give it in pixels"
+        raise Unusable(message, "boxes as fractions")
+    return thing.model_copy(update={"box": tuple(map(float, clipped))})
 
 
 def _implied_size(record: SceneRecord) -> tuple[int, int]:
     if record.image is not None:
         return image_size(record)
     if record.intrinsics is not None:
-        return max(round(2 * record.intrinsics.cx), 1), max(round(2 * record.intrinsics.cy), 1)
+        width, height = (2 * min(centre, 1e9) for centre in (record.intrinsics.cx, record.intrinsics.cy))
+        return round(max(width, 0)), round(max(height, 0))
     return DEFAULT_SIDE_PX, DEFAULT_SIDE_PX
 
 
@@ -190,9 +202,22 @@ def layouts_of(records: Sequence[SceneRecord]) -> list[Layout]:
     ]
 
 
+def cnocs_strips(scene: SceneRecord) -> Iterator[tuple[int, Tensor]]:
+    """The first row of each strip of the map, and its values (3, rows, W)."""
+    scene = framed(scene)
+    (layout,), (width, height) = layouts_of([scene]), scene.size_px
+    rows = _PIXELS_PER_STRIP // width
+    for top in progress(range(0, height, rows), "Rendering"):
+        camera = pixel_intrinsics(scene) - torch.tensor([0, 0, 0, top])
+        yield (
+            top,
+            render_cnocs(layout.location, layout.size, layout.angles_deg, camera, min(rows, height - top), width)[0],
+        )
+
+
 def cnocs_map(scene: SceneRecord) -> Tensor:
     """(3, H, W) in [-1, 1], at the scene's own size."""
-    scene = framed(scene)
-    (layout,) = layouts_of([scene])
-    width, height = scene.size_px
-    return render_cnocs(layout.location, layout.size, layout.angles_deg, pixel_intrinsics(scene), height, width)[0]
+    cnocs = torch.empty(3, *framed(scene).size_px[::-1])
+    for top, strip in cnocs_strips(scene):
+        cnocs[:, top : top + strip.shape[1]] = strip
+    return cnocs

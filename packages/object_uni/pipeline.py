@@ -6,6 +6,7 @@ from object_uni.networks.model import ObjectUni
 from object_uni.tasks.photos import DEFAULT_DETECTOR
 from object_uni.tasks.rotate import Rotating
 from shared.networks.devices import default_device
+from shared.storage.quiet import loading_quietly
 
 
 class ObjectUniPipeline(Rotating):
@@ -16,4 +17,5 @@ class ObjectUniPipeline(Rotating):
         cls, model: str | Path, device: str | None = None, detector: str = DEFAULT_DETECTOR
     ) -> "ObjectUniPipeline":
         """Load a run's `model/` folder, or a hub id. The detector is loaded only for a picture without boxes."""
-        return cls(ObjectUni.load(model).to(device or default_device()), detector)
+        with loading_quietly():
+            return cls(ObjectUni.load(model).to(device or default_device()), detector)

@@ -1,28 +1,35 @@
 """The `panoctrl` program."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from shared.errors import InputError
 from shared.judges.names import DETECTOR, INCEPTION, VLM
-from shared.program import Program, count, model_or_none, seed_number, settings_from, share
+from shared.program import Program, choices_of, count, model_or_none, seed_number, settings_from, share
+from shared.progress import waiting
 
 if TYPE_CHECKING:
     from panoctrl.pipeline import PanoCtrlPipeline
 
+_MAX_VIEW_PX = 2048
+
 
 def _pipeline(arguments: Namespace) -> "PanoCtrlPipeline":
-    from panoctrl.pipeline import PanoCtrlPipeline
+    with waiting("Loading the model"):
+        from panoctrl.pipeline import PanoCtrlPipeline
 
-    return PanoCtrlPipeline.from_pretrained(arguments.model, arguments.device)
+        return PanoCtrlPipeline.from_pretrained(arguments.model, arguments.device)
 
 
-def _prompts(arguments: Namespace) -> list[str]:
+def _prompts(arguments: Namespace) -> dict[str, str]:
+    """By where each stands."""
     from shared.records.files import read_text
 
-    lines = read_text(arguments.prompts).split("\n") if arguments.prompts else [arguments.prompt]
-    prompts = [line.strip() for line in lines if line.strip()]
+    lines = {"the prompt": arguments.prompt}
+    if arguments.prompts:
+        lines = {f"{arguments.prompts}:{n}": line for n, line in enumerate(read_text(arguments.prompts).split("\n"), 1)}
+    prompts = {origin: line.strip() for origin, line in lines.items() if line.strip()}
     if not prompts:
         raise InputError(f"{arguments.prompts} holds no prompt" if arguments.prompts else "the prompt is empty")
     return prompts
@@ -32,19 +39,29 @@ def _parse(arguments: Namespace) -> None:
     from shared.records.files import write_records
 
     prompts = _prompts(arguments)
-    write_records(_pipeline(arguments).parse(prompts, arguments.seed), arguments.output)
+    write_records(_pipeline(arguments).parse(list(prompts.values()), arguments.seed, list(prompts)), arguments.output)
 
 
 def _generate(arguments: Namespace) -> None:
     from panoctrl.records import PanoRecord
     from shared.records.files import read_records
-    from shared.records.images import output_paths, save_images
+    from shared.records.jobs import Pictures, job_key
 
-    conditions: list[str] | list[PanoRecord]
-    conditions = read_records(arguments.layout, PanoRecord) if arguments.layout else _prompts(arguments)
-    paths = output_paths(arguments.output, len(conditions), ".jpg")
-    sampling = arguments.seed, arguments.height, arguments.steps, arguments.guidance
-    save_images(_pipeline(arguments).generate_lazily(conditions, *sampling), paths)
+    prompts = {} if arguments.layout else _prompts(arguments)
+    conditions: Any = read_records(arguments.layout, PanoRecord) if arguments.layout else list(prompts.values())
+    job = job_key(arguments.model, choices_of(arguments), *conditions)
+    pictures = Pictures(arguments.output, len(conditions), ".jpg", job, arguments.overwrite)
+
+    def make(numbers: list[int]) -> Any:
+        pipeline, chosen = _pipeline(arguments), [conditions[number] for number in numbers]
+        sampling = arguments.height, arguments.steps, arguments.guidance
+        if not prompts:
+            return pipeline.generate_lazily(chosen, arguments.seed, *sampling)
+        origins = list(prompts)
+        layouts = pipeline.parse(chosen, arguments.seed, [origins[number] for number in numbers])
+        return pipeline.draw(layouts, [arguments.seed or 0] * len(layouts), *sampling)
+
+    pictures.complete(make)
 
 
 def _import(arguments: Namespace) -> None:
@@ -72,6 +89,12 @@ def _export_lora(arguments: Namespace) -> None:
     export_lora(arguments.model, arguments.output)
 
 
+def _view_side(text: str) -> int:
+    if count(text) > _MAX_VIEW_PX:
+        raise ArgumentTypeError(f"must be at most {_MAX_VIEW_PX}")
+    return int(text)
+
+
 def _add_sources(parser: ArgumentParser, layout: bool = False) -> None:
     sources = parser.add_mutually_exclusive_group(required=True)
     sources.add_argument("prompt", nargs="?", metavar="PROMPT")
@@ -92,6 +115,7 @@ def main(argv: list[str] | None = None) -> None:
     _add_sources(generate, layout=True)
     generate.add_argument("--output", type=Path, required=True, help="an image, or a folder for several")
     generate.add_argument("--height", type=int, help="in pixels; the width is twice that (default: as trained)")
+    program.add_overwrite_flag(generate)
     program.add_sampling_flags(generate)
 
     program.app_command(_pipeline)
@@ -102,7 +126,7 @@ def main(argv: list[str] | None = None) -> None:
     annotate.add_argument("--output", type=Path, required=True, help="a manifest; the review page goes beside it")
     annotate.add_argument("--detector", default=DETECTOR, help="default: %(default)s")
     annotate.add_argument("--threshold", type=share, help="the least score of a detection (default: by its kind)")
-    annotate.add_argument("--view-px", type=count, default=800, help="side of the detector's views (default: 800)")
+    annotate.add_argument("--view-px", type=_view_side, default=800, help="side of the detector's views (default: 800)")
     program.add_captioner_flag(annotate)
     annotate.add_argument("--reworder", type=model_or_none, help="a hub language model that rewords the captions")
 

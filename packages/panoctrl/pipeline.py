@@ -5,6 +5,7 @@ from pathlib import Path
 from panoctrl.networks.model import PanoCtrl
 from panoctrl.tasks.generate import Generating
 from shared.networks.devices import default_device
+from shared.storage.quiet import loading_quietly
 
 
 class PanoCtrlPipeline(Generating):
@@ -13,4 +14,5 @@ class PanoCtrlPipeline(Generating):
     @classmethod
     def from_pretrained(cls, model: str | Path, device: str | None = None) -> "PanoCtrlPipeline":
         """Load a run's `model/` folder, or a hub id."""
-        return cls(PanoCtrl.load(model).to(device or default_device()))
+        with loading_quietly():
+            return cls(PanoCtrl.load(model).to(device or default_device()))

@@ -8,9 +8,10 @@ import torch
 from pydantic import AfterValidator, Field
 from torch import Tensor
 
-from shared.errors import InputError
+from shared.errors import Unusable
 from shared.geometry import SECTORS, sector_index
-from shared.records.images import image_size
+from shared.records.images import image_header
+from shared.records.photo_sphere import check_sphere_fields
 from shared.records.schema import Category, Probability, Record, Strict
 
 Span = Annotated[float, Field(gt=0, lt=180)]
@@ -58,15 +59,17 @@ class PanoRecord(Record):
 
 
 def check_panorama(record: PanoRecord) -> PanoRecord:
-    """Its image, if it names one, must be sound and cover the whole sphere."""
+    """Its image, if it names one, must be sound and level, and cover the whole sphere."""
     if record.image is not None:
-        check_full_sphere(*image_size(record), f"{record.origin}: {record.image}")
+        header, name = image_header(record.image, record.origin), f"{record.origin}: {record.image}"
+        check_full_sphere(*header.size_px, name)
+        check_sphere_fields(header.sphere, name)
     return record
 
 
 def check_full_sphere(width: int, height: int, name: str) -> None:
     if abs(width - 2 * height) > 2:
-        raise InputError(f"{name} is {width}×{height}, but a full panorama is 2:1")
+        raise Unusable(f"{name} is {width}×{height}, but a full panorama is 2:1", "not 2:1")
 
 
 def bfov_tensor(objects: list[PanoObject]) -> Tensor:

@@ -5,20 +5,22 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Generic
+from typing import Any, Generic
 
 import numpy as np
-from tqdm import tqdm
 
 from shared.errors import InputError
 from shared.records.files import AnyRecord, map_reporting_all_faults, stream_records
+from shared.records.jobs import claim_folder, job_key, version_of
 from shared.records.splits import choose_groups, find_manifests, split_of
 
 
 class Spool(Generic[AnyRecord]):
-    def __init__(self, schema: type[AnyRecord], output: Path, written: Sequence[str]) -> None:
-        """`written` names the manifests that the dataset will put in `output`."""
+    def __init__(self, schema: type[AnyRecord], output: Path, written: Sequence[str], settings: Any) -> None:
+        """`written` names the manifests that the dataset will put in `output`, and `settings` holds its flags."""
         self.schema, self.output, self.written = schema, output, [output / f"{name}.jsonl" for name in written]
+        self._choices = {name: value for name, value in vars(settings).items() if name not in ("overwrite", "device")}
+        self._overwrite = settings.overwrite
         output.mkdir(parents=True, exist_ok=True)
         self._file = TemporaryFile(dir=output)  # noqa: SIM115
         self._held_out, self._source, self._sources = array("b"), array("i"), dict[str, int]()
@@ -33,12 +35,12 @@ class Spool(Generic[AnyRecord]):
         manifests = sorted(find_manifests(paths), key=lambda manifest: split_of(manifest) == "train")
         if clash := {path.resolve() for path in manifests} & {path.resolve() for path in self.written}:
             raise InputError(f"the dataset would overwrite its own input {clash.pop()}; choose another --output")
+        job = job_key(None, self._choices, *map(version_of, manifests))
+        self.begin_writing = claim_folder(self.written, job, self._overwrite)
 
         def read(manifest: Path) -> None:
             held_out, folder = split_of(manifest) != "train", manifest.resolve().parent.name
-            for record in tqdm(
-                stream_records(manifest, self.schema, check), f"Reading {manifest}", unit=" records", mininterval=2
-            ):
+            for record in stream_records(manifest, self.schema, check):
                 record.source = record.source or folder
                 if admit(record):
                     self._file.write(record.model_dump_json(exclude_none=True).encode() + b"\n")

@@ -2,13 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
 from shared.errors import InputError
+from shared.evaluation.settings import CommonSettings
+from shared.evaluation.tables import is_scores_file
 from shared.records.files import AnyRecord, map_reporting_all_faults, read_records
-from shared.records.images import list_images, open_image, output_paths, save_image
+from shared.records.images import open_image
+from shared.records.jobs import Maker, Pictures, job_key
 from shared.records.schema import Record
+from shared.records.sources import list_images
 from shared.records.splits import find_manifests, source_name, split_of
 
 # A record's number, and the picture for it.
@@ -77,13 +82,13 @@ def opened(paths: Sequence[Path], numbers: Iterable[int]) -> Iterator[Numbered]:
     return ((number, open_image(paths[number])) for number in numbers)
 
 
-def kept_paths(output: Path | None, count: int) -> list[Path] | None:
+def kept_pictures(settings: CommonSettings, records: Sequence[Record], *choices: Any) -> Pictures | None:
     """Where generated pictures are kept: without loss, so that scoring them again gives the same."""
-    return output_paths(output / "images", count, ".png") if output and output.suffix.lower() != ".json" else None
+    if not (settings.model and settings.output) or is_scores_file(settings.output):
+        return None
+    job = job_key(settings.model, settings.seed or 0, settings.steps, settings.guidance, *choices, *records)
+    return Pictures(settings.output / "images", len(records), ".png", job, settings.overwrite)
 
 
-def keeping(pictures: Iterable[Numbered], paths: Sequence[Path] | None) -> Iterator[Numbered]:
-    for number, image in pictures:
-        if paths:
-            save_image(image, paths[number])
-        yield number, image
+def made(make: Maker, numbers: Sequence[int], kept: Pictures | None) -> Iterator[Numbered]:
+    return zip(numbers, kept.each(make, numbers) if kept else make(list(numbers)), strict=True)

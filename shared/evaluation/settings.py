@@ -18,3 +18,4 @@ class CommonSettings:
     guidance: float | None = None
     device: str | None = None
     output: Path | None = None
+    overwrite: bool = False

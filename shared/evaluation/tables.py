@@ -12,7 +12,7 @@ from torch import Tensor
 
 from shared.evaluation.metrics import SampleMetric, Score
 from shared.evaluation.ranks import Ranks
-from shared.records.files import write_text
+from shared.records.files import is_stream, write_text
 
 EVERYTHING = "all"
 
@@ -64,9 +64,20 @@ class Evaluation:
         if output is None:
             print(json.dumps(self.as_dict()))
             return
-        path = output if output.suffix.lower() == ".json" else output / "scores.json"
-        write_text(path, json.dumps(self.as_dict(), indent=2))
-        write_text(path.with_suffix(".md"), self.markdown())
+        for path, text in zip(
+            score_files(output), (json.dumps(self.as_dict(), indent=2), self.markdown()), strict=False
+        ):
+            write_text(path, text)
+
+
+def is_scores_file(output: Path) -> bool:
+    return output.suffix.lower() == ".json" or is_stream(output)
+
+
+def score_files(output: Path) -> list[Path]:
+    """The JSON and, unless that is a pipe or a device, the Markdown."""
+    path = output if is_scores_file(output) else output / "scores.json"
+    return [path] if is_stream(path) else [path, path.with_suffix(".md")]
 
 
 def _cell(score: Score) -> str:

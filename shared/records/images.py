@@ -1,138 +1,185 @@
 """Image files to upright RGB pixels, and back."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import pillow_heif
 import torch
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 from PIL.PngImagePlugin import PngInfo
 from torch import Tensor
-from tqdm import tqdm
 
-from shared.errors import InputError
-from shared.records.files import replacing
+from shared.errors import InputError, Unusable
+from shared.progress import progress
+from shared.records.files import is_stream, replacing
+from shared.records.guard import note_input
+from shared.records.photo_sphere import sphere_fields
 from shared.records.schema import Record
 
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
-_IN_BOTH_CASES = (*IMAGE_SUFFIXES, *map(str.upper, IMAGE_SUFFIXES))
-_QUARTER_TURN_EXIF_ORIENTATIONS = (5, 6, 7, 8)
+WRITTEN_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
+IMAGE_SUFFIXES = (
+    *WRITTEN_SUFFIXES,
+    *(".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jp2", ".jpe", ".mpo"),
+    *(".pbm", ".pgm", ".pnm", ".ppm", ".psd", ".qoi", ".tga", ".tif", ".tiff"),
+)
+# These hold light, not a picture of it, and no one exposure is right.
+RADIANCE_SUFFIXES = (".exr", ".hdr", ".pfm")
+_TONE_MAP = "it has a high dynamic range; tone-map it to 8 or 16 bits first"
+_MAX_JPEG_XMP_BYTES = 65504
+# For each EXIF orientation: whether a viewer mirrors the stored pixels, and its counterclockwise quarter turns then.
+_EXIF_TURNS = {2: (True, 0), 3: (False, 2), 4: (True, 2), 5: (True, 1), 6: (False, 3), 7: (True, 3), 8: (False, 1)}
 
 
 @contextmanager
 def _explaining(path: Path, origin: str = "") -> Iterator[None]:
     try:
         yield
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        reason = "no such file" if isinstance(error, FileNotFoundError) else error
-        raise InputError(f"{origin}cannot read image {path}: {reason}") from error
+    except FileNotFoundError as error:
+        raise Unusable(f"{origin}cannot read image {path}: no such file", "missing") from error
+    except (EOFError, OSError, RuntimeError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        cause = _TONE_MAP if path.suffix.lower() in RADIANCE_SUFFIXES else " ".join(str(error).split())
+        raise Unusable(f"{origin}cannot read image {path}: {cause}", "unreadable") from error
+
+
+def _stored(path: Path) -> Image.Image:
+    try:
+        return Image.open(note_input(path))
+    except UnidentifiedImageError:
+        if not pillow_heif.is_supported(path):
+            raise
+    # Registering its opener would change Pillow for the whole process.
+    image = pillow_heif.HeifImageFile(path)
+    if Image.MAX_IMAGE_PIXELS and image.width * image.height > 2 * Image.MAX_IMAGE_PIXELS:
+        raise Image.DecompressionBombError(f"it has more than {2 * Image.MAX_IMAGE_PIXELS} pixels")
+    return image
 
 
 def open_image(path: Path) -> Image.Image:
-    with _explaining(path), Image.open(path) as stored:
+    with _explaining(path), _stored(path) as stored:
         return upright_rgb(stored)
 
 
 def open_thumbnail(path: Path, side_px: int) -> Image.Image:
     """At most this large. A JPEG is decoded at a fraction of its size, which is many times faster."""
-    with _explaining(path), Image.open(path) as stored:
+    with _explaining(path), _stored(path) as stored:
         stored.draft(None, (side_px, side_px * min(stored.size) // max(stored.size) or 1))
         image = upright_rgb(stored)
     image.thumbnail((side_px, side_px))
     return image
 
 
+def _in_eight_bits(image: Image.Image) -> Image.Image:
+    """Pillow would clip deep grey pixels at 255."""
+    if not image.mode.startswith(("I", "F")):
+        return image
+    values = np.asarray(image)
+    white = 1 if image.mode == "F" else 65535
+    if not 0 <= values.min() <= values.max() <= white:
+        raise InputError(_TONE_MAP)
+    return Image.fromarray((values * 255 + 0.5 if image.mode == "F" else values >> 8).astype(np.uint8))
+
+
 def upright_rgb(stored: Image.Image) -> Image.Image:
     """8-bit RGB as a viewer shows it: turned by its EXIF tag, with transparency over white."""
-    image = ImageOps.exif_transpose(stored)
-    if image.mode.startswith("I;16"):
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    turned = ImageOps.exif_transpose(stored)
+    image = _in_eight_bits(turned)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB")
+    image = image if image.mode == "RGB" else image.convert("RGB")
+    # A grey or CMYK profile does not describe these pixels.
+    kept = ("xmp", "icc_profile") if stored.mode in ("RGB", "RGBA", "P", "PA") else ("xmp",)
+    image.info = {name: turned.info[name] for name in kept if turned.info.get(name)}
+    return image
+
+
+class Header(NamedTuple):
+    """What a picture's file says, beside its pixels."""
+
+    size_px: tuple[int, int]  # upright
+    mirrored: bool  # to make the stored pixels upright
+    quarter_turns: int  # counterclockwise, after that
+    sphere: dict[str, str]  # its GPano fields
+
+    @property
+    def stored_size_px(self) -> tuple[int, int]:
+        return self.size_px[::-1] if self.quarter_turns % 2 else self.size_px
+
+    def upright_box(self, box: Sequence[float]) -> tuple[float, float, float, float]:
+        """Of x1, y1, x2, y2 in the stored pixels."""
+        (x1, y1, x2, y2), (width, height) = box, self.stored_size_px
+        if self.mirrored:
+            x1, x2 = width - x2, width - x1
+        for _ in range(self.quarter_turns):
+            x1, y1, x2, y2, width, height = y1, width - x2, y2, width - x1, height, width
+        return x1, y1, x2, y2
+
+
+def image_header(path: Path, origin: str = "") -> Header:
+    """The picture is decoded, as small as can be, so that damage shows now."""
+    with _explaining(path, origin and f"{origin}: "):
+        status = note_input(path).stat()
+        return _header(path, status.st_mtime_ns, status.st_size)
 
 
 def image_size(record: Record) -> tuple[int, int]:
-    """Width and height of a record's upright image. It is decoded, as small as can be, so that damage shows now."""
-    path = record.image_path()
-    with _explaining(path, f"{record.origin}: "):
-        status = path.stat()
-        return _upright_size(str(path), status.st_mtime_ns, status.st_size)
+    """Width and height of a record's upright image."""
+    return image_header(record.image_path(), record.origin).size_px
 
 
 @lru_cache(maxsize=1 << 16)
-def _upright_size(path: str, *_version: int) -> tuple[int, int]:
-    with Image.open(path) as image:
+def _header(path: Path, *_version: int) -> Header:
+    with _stored(path) as image:
         width, height = image.size
         image.draft("L", (1, 1))
         image.load()
-        turned = image.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURN_EXIF_ORIENTATIONS
-    return (height, width) if turned else (width, height)
-
-
-def find_image(folders: Sequence[Path], name: str) -> Path:
-    """The image that an annotation names, even if it was re-encoded under another suffix."""
-    found: list[Path] = []
-    for named in (folder / name for folder in folders):
-        stem = named.with_suffix("") if named.suffix.lower() in IMAGE_SUFFIXES else named
-        candidates = (named, *(stem.with_name(stem.name + suffix) for suffix in _IN_BOTH_CASES))
-        found += islice((candidate for candidate in candidates if candidate.is_file()), 1)
-    if not found:
-        raise InputError(f"no image {name} in {folders[0]}")
-    if len(set(found)) > 1:
-        raise InputError(f"{name} could be {found[0]} or {found[1]}; name the images' folder")
-    return found[0]
-
-
-def list_images(folder: Path) -> list[Path]:
-    """All that lie in or below a folder, hidden files aside."""
-    if not folder.is_dir():
-        raise InputError(f"{folder}: no such folder")
-    visible = (path for path in folder.rglob("*") if not any(part[0] == "." for part in path.relative_to(folder).parts))
-    images = sorted(path for path in visible if path.suffix.lower() in IMAGE_SUFFIXES)
-    if not images:
-        raise InputError(f"{folder} holds no image ({', '.join(IMAGE_SUFFIXES)})")
-    return images
+        _in_eight_bits(image)
+        mirrored, turns = _EXIF_TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1), (False, 0))
+        return Header((height, width) if turns % 2 else (width, height), mirrored, turns, sphere_fields(image))
 
 
 def check_image_suffix(path: Path) -> None:
-    if path.suffix.lower() not in IMAGE_SUFFIXES:
-        raise InputError(f"{path}: an image's name must end in one of {', '.join(IMAGE_SUFFIXES)}")
+    if path.suffix.lower() not in WRITTEN_SUFFIXES and not (is_stream(path) and not path.suffix):
+        raise InputError(f"{path}: an image's name must end in one of {', '.join(WRITTEN_SUFFIXES)}")
 
 
-def save_image(image: Image.Image, path: Path) -> None:
+def save_image(image: Image.Image, path: Path, comment: str = "") -> None:
+    """With its XMP and colour profile. A pipe or a device with no suffix gets a PNG."""
     check_image_suffix(path)
     xmp, png_text = image.info.get("xmp", b""), PngInfo()
     if xmp:
-        png_text.add_itxt("XML:com.adobe.xmp", xmp.decode())
+        png_text.add_itxt("XML:com.adobe.xmp", xmp.decode(errors="replace"))
+    if comment:
+        png_text.add_text("comment", comment)
+    metadata = {"xmp": xmp if len(xmp) <= _MAX_JPEG_XMP_BYTES else b"", "icc_profile": image.info.get("icc_profile")}
     with replacing(path) as scratch:
-        image.save(scratch, quality=95, subsampling=0, xmp=xmp, pnginfo=png_text)
+        image.save(
+            scratch,
+            None if path.suffix else "PNG",
+            quality=95,
+            subsampling=0,
+            pnginfo=png_text,
+            comment=comment,
+            **metadata,
+        )
+
+
+def _in_srgb(image: Image.Image) -> Image.Image:
+    with suppress(KeyError, ImageCms.PyCMSError):  # no profile, or a damaged one, which viewers ignore too
+        profile = io.BytesIO(image.info["icc_profile"])
+        return ImageCms.profileToProfile(image, profile, ImageCms.createProfile("sRGB")) or image
+    return image
 
 
 def save_animation(frames: Sequence[Image.Image], path: Path) -> None:
-    """A GIF that loops every three seconds."""
+    """A GIF that loops every three seconds. It can hold no colour profile, so its colours are converted to sRGB."""
+    rest, duration_ms = map(_in_srgb, progress(frames[1:], "Saving")), max(3000 // len(frames), 20)
     with replacing(path) as scratch:
-        frames[0].save(scratch, save_all=True, append_images=frames[1:], duration=max(3000 // len(frames), 20), loop=0)
-
-
-def output_paths(output: Path, count: int, suffix: str) -> list[Path]:
-    """`output` itself for one image, or numbered files in that folder."""
-    if count == 0:
-        raise InputError("there is nothing to generate: the file holds no record")
-    if output.suffix and not output.is_dir():
-        if count > 1:
-            raise InputError(f"{count} images need a folder as --output, not {output}")
-        check_image_suffix(output)
-        return [output]
-    return [output / f"{number:0{max(4, len(str(count)))}}{suffix}" for number in range(1, count + 1)]
-
-
-def save_images(images: Iterable[Image.Image], paths: Sequence[Path]) -> None:
-    for image, path in zip(images, tqdm(paths, "Generating", disable=len(paths) == 1), strict=True):
-        save_image(image, path)
+        _in_srgb(frames[0]).save(scratch, save_all=True, append_images=rest, duration=duration_ms, loop=0)
 
 
 def to_pixels(image: Image.Image) -> Tensor:

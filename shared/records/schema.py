@@ -23,6 +23,7 @@ class Record(Strict):
     image: Path | None = None
     caption: str | None = None
     source: str | None = None  # the dataset, for counts and scores by source
+    group: str | None = None  # such as a building: no split divides the records that share one
     _origin: str = PrivateAttr("the record")
 
     @property
@@ -37,7 +38,7 @@ class Record(Strict):
     @property
     def subjects(self) -> list[str]:
         """What the record shows. Records that share a subject stay on one side of a validation split."""
-        return [str(self.image or self.origin)]
+        return [str(self.image or self.origin), *[f"group {self.group}"] * bool(self.group)]
 
     def image_path(self) -> Path:
         if self.image is None:

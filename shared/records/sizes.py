@@ -33,7 +33,13 @@ TYPICAL_SIZE_M = {
     "van": (5.0, 1.9, 2.2),
     "window": (0.3, 1.6, 1.3),
 }
-WITHOUT_FRONT = frozenset({"ball", "bottle", "bowl", "bucket", "lamp", "plant", "rug", "vase", "wine glass"})
+# Round about their up axis. ImageNet3D gives most of these an azimuth, which is arbitrary.
+WITHOUT_FRONT = frozenset(
+    {"ashtray", "ball", "baseball bat", "battery", "beaker", "bottle", "bowl", "bowling pin", "bucket", "can", "cone"}
+    | {"cooling tower", "erlenmeyer flask", "frisbee", "funnel", "hot air balloon", "hourglass", "jar", "lamp"}
+    | {"life buoy", "light bulb", "plant", "plate", "pot", "punching bag", "rug", "shaker", "sombrero", "vase"}
+    | {"wine glass"}
+)
 
 
 def typical_size_m(category: str) -> tuple[float, float, float]:

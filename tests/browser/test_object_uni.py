@@ -4,6 +4,7 @@ import json
 from types import SimpleNamespace
 
 import numpy as np
+import pillow_heif
 import pytest
 from browsing import MARKUP, click_at, dial, download, download_image, press, redrawing
 from PIL import Image
@@ -43,6 +44,14 @@ def test_read_a_photo_add_a_box_and_turn_it(pipeline, visit, tab, tmp_path):
         press(tab, "Turn the chosen object")
     wanted = pipeline.rotate(photo, box, 90, 80, 0)
     assert abs(np.array(download_image(tab, "turned.png"), int) - np.array(wanted)).max() <= 1
+
+
+def test_a_heic_opens(pipeline, visit, tab, tmp_path):
+    pillow_heif.from_pillow(Image.new("RGB", (100, 200))).save(tmp_path / "IMG_1.HEIC")
+    visit(studio(pipeline))
+    with redrawing(tab, "seen"):
+        tab.locator("input[type=file]").first.set_input_files(tmp_path / "IMG_1.HEIC")
+    assert json.loads(download(tab, "poses.json"))["height"] == 200
 
 
 def test_arrange_generate_and_read_the_result(pipeline, visit, tab):

@@ -111,6 +111,14 @@ def test_generated_pictures_score_the_same_from_their_folder(hub, object_uni_run
     assert {"box_overlap", "located", "caption_similarity"} <= first["scores"]["all"].keys()
     assert not {"mIoU", "Acc_ls", "CLIP"} & first["scores"]["all"].keys()
 
+    # The same job scores the pictures that it has, and another is refused.
+    made = (tmp_path / "images/0001.png").stat().st_ino
+    main(["evaluate", str(world), *model, *flags, "--output", str(tmp_path)])
+    assert (tmp_path / "images/0001.png").stat().st_ino == made
+    assert json.loads((tmp_path / "scores.json").read_text()) == first
+    with pytest.raises(SystemExit, match="pictures of another job"):
+        main(["evaluate", str(world), *model, *flags, "--seed", "1", "--output", str(tmp_path)])
+
     # An outside estimator fills in the detected boxes.
     detected = [json.loads(line) for line in (tmp_path / "detections.jsonl").read_text().splitlines()]
     for record in detected:

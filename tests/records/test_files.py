@@ -3,14 +3,15 @@
 import json
 
 import numpy as np
+import pillow_heif
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageCms
 
 from object_uni.records import SceneRecord
 from panoctrl.records import PanoRecord
 from shared.errors import InputError
 from shared.records.files import read_records, write_records
-from shared.records.images import image_size, open_image, output_paths
+from shared.records.images import image_header, image_size, open_image, save_image
 from shared.records.splits import read_splits, split_of
 
 
@@ -104,6 +105,8 @@ def test_the_validation_slice_shares_no_instance_with_training(tmp_path):
         (Image.new("CMYK", (4, 2), (0, 255, 255, 0)), "tiff", (255, 0, 0)),
         (Image.new("RGBA", (4, 2), (0, 0, 0, 0)), "png", (255, 255, 255)),
         (Image.fromarray(np.full((2, 4), 90 * 257, np.uint16)), "png", (90, 90, 90)),
+        (Image.fromarray(np.full((2, 4), 90 * 257, np.uint16)), "pgm", (90, 90, 90)),
+        (Image.new("F", (4, 2), 90 / 255), "tiff", (90, 90, 90)),
     ],
 )
 def test_every_kind_of_pixel_opens_as_it_is_shown(tmp_path, image, suffix, colour):
@@ -120,7 +123,87 @@ def test_exif_rotation_is_applied(tmp_path):
     assert image_size(SceneRecord(image=tmp_path / "a.png", objects=[])) == (2, 4)
 
 
-def test_several_pictures_need_a_folder(tmp_path):
-    assert [path.name for path in output_paths(tmp_path, 2, ".png")] == ["0001.png", "0002.png"]
-    with pytest.raises(InputError, match="2 images need a folder"):
-        output_paths(tmp_path / "out.png", 2, ".png")
+RECORDS = [{"caption": "a { sign", "objects": [car()]}, {"caption": "} [", "objects": []}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n".join(map(json.dumps, RECORDS)),
+        json.dumps(RECORDS),
+        "\n" + json.dumps(RECORDS, indent=2) + "\n",
+        "[" + ",\n".join(map(json.dumps, RECORDS)) + "]",
+        "\n".join(json.dumps(record, indent=2) for record in RECORDS),
+    ],
+)
+def test_lines_arrays_and_indented_records_read_alike(tmp_path, text):
+    (tmp_path / "a.json").write_text(text)
+    records = read_records(tmp_path / "a.json", SceneRecord)
+    assert [(record.caption, len(record.objects)) for record in records] == [("a { sign", 1), ("} [", 0)]
+    assert len({record.origin for record in records}) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ('[{"objects": []}, {"objcts": []}]', r"a.json:1 \(record 2\): objects: Field required"),
+        ('{\n"objects": []}\n\n{\n"objects": 1}', "a.json:4: objects: Input should be a valid list"),
+        ('{\n"objects": [\n}', "a.json:3: invalid JSON"),
+        ("[" * 100_000, "a.json:1: invalid JSON: it is nested too deeply"),
+        ('{"objects": []}\n' + '{"a":' * 100_000, "a.json:2: invalid JSON: it is nested too deeply"),
+        ('{"width": ' + "9" * 5000 + "}", "too many digits"),
+    ],
+    ids=range(6),
+)
+def test_a_fault_in_any_form_of_file_is_placed(tmp_path, text, fault):
+    (tmp_path / "a.json").write_text(text)
+    with pytest.raises(InputError, match=fault):
+        read_records(tmp_path / "a.json", SceneRecord)
+
+
+def test_the_validation_slice_divides_no_group(tmp_path):
+    write(tmp_path / "train.jsonl", *({"image": f"{n}.jpg", "group": f"{n % 20}", "objects": []} for n in range(100)))
+    splits = read_splits([tmp_path], lambda path: read_records(path, PanoRecord))
+    assert len(splits.validation) == 10 and len({record.group for record in splits.validation}) == 2
+
+
+def test_a_heic_opens_upright(tmp_path):
+    image, exif = Image.new("RGB", (128, 64)), Image.Exif()
+    image.paste("red", (0, 0, 32, 32))
+    exif[ExifTags.Base.Orientation] = 6
+    pillow_heif.from_bytes("RGB", image.size, image.tobytes()).save(tmp_path / "a.HEIC", exif=exif.tobytes())
+    opened = open_image(tmp_path / "a.HEIC")
+    assert opened.size == image_size(SceneRecord(image=tmp_path / "a.HEIC", objects=[])) == (64, 128)
+    assert opened.getpixel((48, 16)) == pytest.approx((255, 0, 0), abs=8)
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "tif", "webp", "avif"])
+def test_a_turned_picture_s_size_is_that_of_its_pixels(tmp_path, suffix):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 8
+    Image.new("RGB", (32, 16)).save(tmp_path / f"a.{suffix}", exif=exif)
+    assert open_image(tmp_path / f"a.{suffix}").size == image_header(tmp_path / f"a.{suffix}").size_px == (16, 32)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_box_in_stored_pixels_follows_them_upright(tmp_path, orientation):
+    image, exif = Image.new("RGB", (12, 8)), Image.Exif()
+    image.paste("red", (1, 2, 4, 3))
+    exif[ExifTags.Base.Orientation] = orientation
+    image.save(tmp_path / "a.png", exif=exif)
+    assert image_header(tmp_path / "a.png").upright_box((1, 2, 4, 3)) == open_image(tmp_path / "a.png").getbbox()
+
+
+def test_light_is_not_clipped_into_a_picture(tmp_path):
+    Image.new("F", (4, 2), 40.0).save(tmp_path / "a.tif")
+    with pytest.raises(InputError, match="tone-map it"):
+        open_image(tmp_path / "a.tif")
+
+
+@pytest.mark.parametrize(("mode", "kept"), [("RGB", True), ("RGBA", True), ("L", False)])
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp"])
+def test_a_colour_profile_is_kept_if_it_describes_the_pixels(tmp_path, mode, kept, suffix):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    Image.new(mode, (4, 2)).save(tmp_path / "a.png", icc_profile=profile)
+    save_image(open_image(tmp_path / "a.png"), tmp_path / f"b.{suffix}")
+    assert (Image.open(tmp_path / f"b.{suffix}").info.get("icc_profile") == profile) == kept

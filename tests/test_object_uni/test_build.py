@@ -102,7 +102,7 @@ def test_captioning_goes_on_where_it_was_stopped(tmp_path, monkeypatch):
         "--test-share",
         "0",
     ]
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(SystemExit, match="130"):
         main(arguments)
     with (tmp_path / "out/.captions.journal").open("a") as journal:
         journal.write('\n["cut sho')

@@ -5,15 +5,19 @@ import json
 import numpy as np
 import pytest
 import torch
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageChops, ImageCms
 
 from object_uni import ObjectUniPipeline
 from object_uni.cli import main
 from object_uni.language.spatial import read_line
 from object_uni.language.viewpoint import AZIMUTH
+from object_uni.layout import cnocs_map
 from object_uni.records import SceneRecord
+from shared.batching import batched_by_size
 from shared.geometry import angles_to_matrix
 from shared.judges.detector import Detection
+from shared.records.files import read_records
+from shared.records.images import to_image
 
 CAR = {"category": "car", "box": [20, 30, 100, 70], "orientation": {"azimuth": 30, "polar": 80, "rotation": 0}}
 
@@ -144,6 +148,69 @@ def test_cnocs_is_written_as_floats_or_a_picture(tmp_path):
     assert (cnocs.shape, cnocs.dtype) == ((33, 65, 3), np.float32)
     assert cnocs[16, 32] == pytest.approx([1, 0, 0], abs=1e-5) and not cnocs[0, 0].any()
     assert Image.open(tmp_path / "map.png").getpixel((0, 0)) == (128, 128, 128)
+
+
+def test_cnocs_in_strips_is_the_same_map(scene, tmp_path, monkeypatch):
+    whole = cnocs_map(read_records(scene, SceneRecord)[0])
+    monkeypatch.setattr("object_uni.layout._PIXELS_PER_STRIP", 120 * 7)
+    for name in ("map.npy", "map.png"):
+        main(["cnocs", str(scene), "--output", str(tmp_path / name)])
+    assert whole.any() and np.load(tmp_path / "map.npy") == pytest.approx(whole.permute(1, 2, 0).numpy(), abs=1e-4)
+    assert abs(np.array(Image.open(tmp_path / "map.png"), int) - np.array(to_image(whole))).max() <= 1
+
+
+@pytest.mark.parametrize("centre", [60000, 1e308, -5])
+def test_a_camera_cannot_escape_the_size_limit(centre, tmp_path):
+    camera = {"fx": 9, "fy": 9, "cx": centre, "cy": centre}
+    (tmp_path / "s.json").write_text(json.dumps({"intrinsics": camera, "objects": [CAR]}))
+    with pytest.raises(SystemExit, match=r"s\.json:1: twice cx and cy give .* from 1 to 16384 px"):
+        main(["cnocs", str(tmp_path / "s.json"), "--output", str(tmp_path / "map.npy")])
+
+
+def test_a_turntable_s_frames_are_limited(pipeline):
+    frames = pipeline.turntable(Image.new("RGB", (3000, 600), "red"), (2500, 200, 2700, 400), frames=2)
+    assert [frame.size for frame in frames] == [(1024, 205)] * 2
+    left, _, right, _ = ImageChops.difference(frames[0], Image.new("RGB", (1024, 205), "red")).getbbox()
+    assert 700 < left < 2500 * 1024 / 3000 < 2700 * 1024 / 3000 < right
+
+
+def test_crowded_pictures_go_in_small_batches_and_are_painted_in_pieces(pipeline, monkeypatch):
+    batches = batched_by_size([1, 1, 1, 1, 600, 2, 200, 200, 200], 3, 512, int)
+    assert list(batches) == [[1, 1, 1], [1], [600], [2, 200], [200, 200]]
+    scenes = [SceneRecord(width=128, height=128, objects=[CAR] * 3)]
+    whole = np.array(pipeline.generate(scenes)[0], int)
+    monkeypatch.setattr("object_uni.networks.painter._TILES_PER_MARCH", 1)
+    assert abs(np.array(pipeline.generate(scenes)[0]) - whole).max() <= 1
+
+
+def test_rotate_keeps_the_colour_profile(model, photo, tmp_path):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    Image.open(photo).save(tmp_path / "a.jpg", icc_profile=profile)
+    output = ["--output", str(tmp_path / "b.jpg")]
+    main(["rotate", *model, str(tmp_path / "a.jpg"), "--box", "10,10,40,40", "--azimuth", "0", *output])
+    assert Image.open(tmp_path / "b.jpg").info["icc_profile"] == profile
+
+
+def test_a_stopped_estimate_keeps_its_records_and_goes_on(model, photo, tmp_path, monkeypatch):
+    lines = (json.dumps({"image": photo.name, "objects": [{"box": [n, 0, 50, 50]}]}) for n in range(5))
+    (tmp_path / "in.jsonl").write_text("\n".join(lines))
+    arguments = ["estimate", *model, str(tmp_path / "in.jsonl"), "--output", str(tmp_path / "out.jsonl")]
+    seen, prompt = [], ObjectUniPipeline.prompt
+
+    def stopping_once(self, photo):
+        seen.append(photo.record.boxes[0][0])
+        if seen == [0, 1, 2]:
+            assert len((tmp_path / "out.jsonl").read_text().splitlines()) == 2
+            raise KeyboardInterrupt
+        return prompt(self, photo)
+
+    monkeypatch.setattr(ObjectUniPipeline, "prompt", stopping_once)
+    monkeypatch.setattr("object_uni.tasks.estimate.IMAGES_PER_BATCH", 2)
+    with pytest.raises(SystemExit, match="130"):
+        main(arguments)
+    main(arguments)
+    assert seen == [0, 1, 2, 2, 3, 4]
+    assert [record.boxes[0][0] for record in read_records(tmp_path / "out.jsonl", SceneRecord)] == [0, 1, 2, 3, 4]
 
 
 def test_the_wrong_model_folder_is_named(panoctrl_run, photo, tmp_path):

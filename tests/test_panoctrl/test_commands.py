@@ -94,3 +94,29 @@ def test_nothing_is_cut_silently(pipeline):
         pipeline.generate(PanoRecord(objects=[SOFA] * 9))
     with pytest.raises(InputError, match="multiple of 8, not 50"):
         pipeline.generate(PanoRecord(objects=[SOFA]), height=50)
+
+
+@pytest.mark.parametrize("command", ["parse", "generate"])
+def test_bad_prompts_are_named_by_their_lines_before_the_work(command, model, tmp_path):
+    (tmp_path / "p.txt").write_text("\n".join(["a tv", "", "a sofa " * 600, "a tv", "a bed " * 600]))
+    with pytest.raises(SystemExit, match=r"p\.txt:3: the prompt is longer.*\n.*p\.txt:5: "):
+        main([command, *model, "--prompts", str(tmp_path / "p.txt"), "--output", str(tmp_path / "out")])
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_folder_holds_one_job_s_pictures(model, tmp_path):
+    (tmp_path / "p.txt").write_text("a sofa\na tv")
+    first, second = (tmp_path / f"out/000{number}.jpg" for number in (1, 2))
+    arguments = ["generate", *model, "--prompts", str(tmp_path / "p.txt"), "--output", str(tmp_path / "out")]
+    main(arguments)
+    kept, lost = first.stat().st_ino, np.array(Image.open(second), int)
+    second.unlink()
+    main(arguments)
+    assert first.stat().st_ino == kept and abs(np.array(Image.open(second)) - lost).mean() < 0.1
+    with pytest.raises(SystemExit, match="2 pictures of another job"):
+        main([*arguments, "--seed", "1"])
+    (tmp_path / "p.txt").write_text("a bed")
+    with pytest.raises(SystemExit, match="2 pictures of another job"):
+        main(arguments)
+    main([*arguments, "--overwrite"])
+    assert list(first.parent.iterdir()) == [first] and b"a bed" in Image.open(first).info["xmp"]

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 
 import numpy as np
 import py360convert
@@ -79,15 +80,15 @@ def test_matterport_stitches_its_skybox(tmp_path):
     assert np.abs(np.array(Image.open(record.image)) - panorama).max() < 10
 
 
-def test_a_folder_gives_captions_and_names_every_partial_panorama(tmp_path):
+def test_a_folder_gives_captions_and_names_every_partial_panorama(tmp_path, capsys):
     Image.new("RGB", (64, 32)).save(tmp_path / "café 1.JPG")
     (tmp_path / "café 1.txt").write_bytes("\ufeffA café\r\n".encode())
     (tmp_path / "._café 1.JPG").write_text("what macOS leaves")
     assert [record.caption for record in IMPORTERS["folder"](tmp_path, None, None)] == ["A café"]
     for name in ("b.png", "c.png"):
         Image.new("RGB", (90, 20)).save(tmp_path / name)
-    with pytest.raises(InputError, match=r"(?s)b\.png is 90×20, but a full panorama is 2:1.*c\.png"):
-        IMPORTERS["folder"](tmp_path, None, None)
+    assert len(IMPORTERS["folder"](tmp_path, None, None)) == 1
+    assert re.search(r"(?s)2 images: not 2:1.*b\.png is 90×20, but a full panorama.*c\.png", capsys.readouterr().err)
 
 
 def test_real_files_import(real_data):

@@ -16,7 +16,7 @@ from object_uni.pipeline import ObjectUniPipeline
 from object_uni.records import Orientation, SceneObject, SceneRecord
 from object_uni.tasks.photos import Photo
 from shared.errors import InputError
-from shared.records.images import open_image
+from shared.records.images import IMAGE_SUFFIXES, open_image
 from shared.studio.page import SHOWN_PX, Page, Values, at_shown_size, downloads, picture, seed_box
 
 
@@ -44,7 +44,7 @@ class PhotoDesk:
         with gr.Row():
             with gr.Column():
                 # A file, because Gradio's own decoding would lose transparency and 16-bit grey.
-                self.upload = gr.File(label="Photo", file_types=["image"], height=130)
+                self.upload = gr.File(label="Photo", file_types=["image", *IMAGE_SUFFIXES], height=130)
                 self.choice = gr.Radio([], label="Objects", interactive=True)
                 remove = gr.Button("Remove the chosen object", size="sm")
                 self.sliders = [dial.slider() for dial in ORIENTATION_DIALS]

@@ -50,6 +50,7 @@ class BuildSettings:
     test_share: float = 0.1
     seed: int = 0
     device: str | None = None
+    overwrite: bool = False
 
 
 def build(manifests: Sequence[Path], output: Path, settings: BuildSettings) -> None:
@@ -70,13 +71,14 @@ class _Build:
         self.views: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
 
     def run(self, manifests: Sequence[Path]) -> None:
-        spool = Spool(SceneRecord, self.output, SPLITS)
+        spool = Spool(SceneRecord, self.output, SPLITS, self.settings)
         spool.fill(manifests, labelled_photo, self._admit)
         if not len(spool):
             raise InputError(f"no record is left; dropped: {dict(self.card.dropped)}")
         kept = self._under_the_cap()
         test = spool.test_mask(linked_groups(self.subjects), kept, self.settings.test_share, self.settings.seed)
         single = np.array([len(categories) == 1 for categories in self.categories])
+        spool.begin_writing()
         for split, chosen in zip(SPLITS, (kept & ~test, kept & test & single, kept & test & ~single), strict=True):
             records = tqdm(
                 self._finished(split, spool.records(chosen)), f"Writing {split}", int(chosen.sum()), mininterval=2

@@ -1,8 +1,10 @@
 """`object-uni evaluate`: from manifests and the names of a system and its judges to scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from PIL import Image
 
 from object_uni.evaluation.estimators import load_estimator
 from object_uni.evaluation.generation import Judges, score_generation
@@ -11,14 +13,15 @@ from object_uni.layout import framed, labelled_photo, require_orientations
 from object_uni.pipeline import ObjectUniPipeline
 from object_uni.records import SceneRecord
 from shared.errors import InputError
-from shared.evaluation.inputs import keeping, kept_paths, opened, picture_paths, read_test_records
+from shared.evaluation.inputs import kept_pictures, made, opened, picture_paths, read_test_records
 from shared.evaluation.ranks import ALONE, Ranks
 from shared.evaluation.settings import CommonSettings
-from shared.evaluation.tables import Evaluation
+from shared.evaluation.tables import Evaluation, is_scores_file
 from shared.judges.clip import Clip
 from shared.judges.loading import load_detector
 from shared.judges.names import DETECTOR, ESTIMATOR
 from shared.records.files import read_records, write_records
+from shared.records.guard import check_output
 
 
 @dataclass
@@ -52,21 +55,29 @@ def evaluate_generation(scenes: list[SceneRecord], settings: EvaluateSettings, r
     if not source and not settings.model:
         raise InputError("the generation task scores one of --model, --images and --predictions")
     given = picture_paths(scenes, source, SceneRecord) if source else None
-    judges, kept = _load_judges(settings, given), kept_paths(settings.output, len(scenes))
+    kept = None if given else kept_pictures(settings, scenes)
+    detections = (
+        settings.output / "detections.jsonl" if settings.output and not is_scores_file(settings.output) else None
+    )
+    if (settings.estimator or "").endswith(".jsonl"):  # these may be the very detections, with orientations added
+        detections = None
+    check_output(detections)
+    judges = _load_judges(settings, given)
     if given:
         pictures = opened(given, numbers)
     else:
         pipeline = ObjectUniPipeline.from_pretrained(str(settings.model), settings.device)
-        seeds = [(settings.seed or 0) + number for number in numbers]
-        made = pipeline.generate_lazily(
-            [scenes[number] for number in numbers], seeds, settings.steps, settings.guidance
-        )
-        pictures = keeping(zip(numbers, made, strict=True), kept)
+
+        def make(chosen: list[int]) -> Iterator[Image.Image]:
+            seeds = [(settings.seed or 0) + number for number in chosen]
+            return pipeline.generate_lazily([scenes[n] for n in chosen], seeds, settings.steps, settings.guidance)
+
+        pictures = made(make, numbers, kept)
     evaluation, detected = score_generation(
-        scenes, pictures, judges, str(source or settings.model), ranks, given or kept
+        scenes, pictures, judges, str(source or settings.model), ranks, kept.paths if kept else given
     )
-    if kept and settings.output and not ranks.rank and not (settings.estimator or "").endswith(".jsonl"):
-        write_records(detected, settings.output / "detections.jsonl")
+    if detections and not ranks.rank:
+        write_records(detected, detections)
     return evaluation
 
 

@@ -17,6 +17,7 @@ from shared.geometry.numerics import without_autocast
 from shared.networks.layers import mlp
 
 _KNOTS, _RANK, _STEPS, _TILE = 16, 16, 14, 16
+_TILES_PER_MARCH = 4096
 
 
 class Cuboids(NamedTuple):
@@ -27,6 +28,12 @@ class Cuboids(NamedTuple):
     angles_deg: Tensor  # (B, N, 3)
     present: Tensor  # (B, N)
     intrinsics: Tensor  # (B, 4) of a canvas of side 1
+
+
+@without_autocast
+def _sum_over_nearer(values: Tensor, depth: Tensor) -> Tensor:
+    """Values (B, N, P) and depths (B, N) -> for each object, (B, N, P) the sum over those that are nearer."""
+    return (depth[:, None] < depth[..., None]).to(values.dtype) @ values
 
 
 class Painter(nn.Module):
@@ -73,15 +80,15 @@ class Painter(nn.Module):
         points = (origin[picture, slot][..., None] + direction.mT[at].mT[..., None] * distances).clamp(-1, 1)
 
         profiles = (0.5 + self.profiles(categories).float()).unflatten(-1, (3, _KNOTS, _RANK))
-        opacity, met = self._march(profiles[picture, slot], points)
+        pieces = (part.split(_TILES_PER_MARCH) for part in (profiles[picture, slot], points))
+        opacity, met = map(torch.cat, zip(*map(self._march, *pieces), strict=True))
         paint = self.paint(self.surface(met) + self.look(objects)[picture, slot][:, None]).float()
 
         # Nearer objects cover farther ones.
         opacity = opacity * real
         log_clear = torch.zeros_like(entering).index_put(at, (1 - 0.999 * opacity).log(), accumulate=True)
         depth = cuboids.location.norm(dim=-1)
-        nearer = (depth[:, None] < depth[..., None])[..., None]
-        visible = (nearer * log_clear[:, None]).sum(2).exp()[at] * opacity
+        visible = _sum_over_nearer(log_clear, depth).exp()[at] * opacity
         canvas = paint.new_zeros(count * side * side, paint.shape[-1])
         canvas = canvas.index_add(
             0, (picture[:, None] * side * side + pixel).flatten(), (visible[..., None] * paint).flatten(0, 1)

@@ -13,6 +13,7 @@ from object_uni.records import Box, SceneRecord
 from object_uni.tasks.estimate import Estimating
 from object_uni.tasks.photos import IMAGES_PER_BATCH, Photo, Picture, listed
 from shared.batching import batched
+from shared.progress import progress
 from shared.records.files import map_reporting_all_faults
 
 
@@ -21,9 +22,15 @@ class Describing(Estimating):
         self, source: Picture | SceneRecord | Sequence[SceneRecord], boxes: Sequence[Box] | None = None
     ) -> list[SceneRecord]:
         """Records with `spatial_text`. A record that gives every orientation is described as it stands."""
+        return list(self.describe_lazily(source, boxes))
+
+    def describe_lazily(
+        self, source: Picture | SceneRecord | Sequence[SceneRecord], boxes: Sequence[Box] | None = None
+    ) -> Iterator[SceneRecord]:
+        """As `describe`, a batch at a time."""
         self.network.require("understanding", "describing")
         if isinstance(source, Picture):
-            return list(self.describe_photos(self._photos(source, boxes)))
+            return self.describe_photos(self._photos(source, boxes))
         records = listed(source)
         unposed = [record.image is not None and not all(it.orientation for it in record.objects) for record in records]
         seen = self.describe_photos(self._photos([r for r, flag in zip(records, unposed, strict=True) if flag], boxes))
@@ -33,7 +40,7 @@ class Describing(Estimating):
             for batch in batched(scenes, IMAGES_PER_BATCH)
             for record in self._described(batch, [Prompt(scene.caption or "") for scene in batch])
         )
-        return [next(seen if flag else told) for flag in unposed]
+        return (next(seen if flag else told) for flag in unposed)
 
     def describe_photos(self, photos: Iterable[Photo]) -> Iterator[SceneRecord]:
         return (record for batch in self._estimated_batches(photos) for record in self._described(*batch))
@@ -65,7 +72,7 @@ class Describing(Estimating):
                     (number, Prompt(prompt.caption, prompt.picture, prompt.boxes[rows], prompt.crops[rows], part))
                 )
         lines: list[list[str]] = [[] for _ in prompts]
-        for batch in batched(parts, 2 * IMAGES_PER_BATCH):
+        for batch in progress(list(batched(parts, 2 * IMAGES_PER_BATCH)), "Describing"):
             asked = [part for _, part in batch]
             drafts = [
                 list(map(line_of, facts))

@@ -11,8 +11,8 @@ from object_uni.layout import (
 from object_uni.networks.anchor import PoseLogits
 from object_uni.networks.reader import Prompt
 from object_uni.records import Box, Orientation, SceneRecord
-from object_uni.tasks.photos import IMAGES_PER_BATCH, Photo, Photos, Picture
-from shared.batching import batched
+from object_uni.tasks.photos import IMAGES_PER_BATCH, OBJECTS_PER_BATCH, Photo, Photos, Picture
+from shared.batching import batched_by_size
 from shared.geometry import allocentric_to_camera
 from shared.records.categories import UNKNOWN_CATEGORY
 
@@ -22,7 +22,13 @@ class Estimating(Photos):
         self, source: Picture | SceneRecord | Sequence[SceneRecord], boxes: Sequence[Box] | None = None
     ) -> list[SceneRecord]:
         """A record for the picture, or for each record, with every object's orientation, confidence and matrix."""
-        return list(self.estimate_photos(self._photos(source, boxes)))
+        return list(self.estimate_lazily(source, boxes))
+
+    def estimate_lazily(
+        self, source: Picture | SceneRecord | Sequence[SceneRecord], boxes: Sequence[Box] | None = None
+    ) -> Iterator[SceneRecord]:
+        """As `estimate`, a batch at a time."""
+        return self.estimate_photos(self._photos(source, boxes))
 
     def estimate_photos(self, photos: Iterable[Photo]) -> Iterator[SceneRecord]:
         return (record for records, _ in self._estimated_batches(photos) for record in records)
@@ -30,7 +36,8 @@ class Estimating(Photos):
     def _estimated_batches(self, photos: Iterable[Photo]) -> Iterator[tuple[list[SceneRecord], list[Prompt]]]:
         """A batch at a time. Only the crops are kept, so large photographs do not pile up."""
         self.network.require("understanding", "estimating")
-        for batch in batched(((photo.record, self.prompt(photo)) for photo in photos), IMAGES_PER_BATCH):
+        prompted = ((photo.record, self.prompt(photo)) for photo in photos)
+        for batch in batched_by_size(prompted, IMAGES_PER_BATCH, OBJECTS_PER_BATCH, lambda it: len(it[0].objects)):
             records, prompts = (list(column) for column in zip(*batch, strict=True))
             yield self._estimate(records, prompts), prompts
 

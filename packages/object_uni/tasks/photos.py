@@ -21,9 +21,11 @@ from shared.judges.loading import load_detector
 from shared.records.categories import UNKNOWN_CATEGORY
 from shared.records.files import faults_at, map_reporting_all_faults
 from shared.records.images import image_size, open_image, upright_rgb
+from shared.storage.quiet import loading_quietly
 
 DEFAULT_DETECTOR = "facebook/detr-resnet-50"
 IMAGES_PER_BATCH = 16
+OBJECTS_PER_BATCH = 512
 
 Picture = str | Path | Image.Image
 
@@ -45,7 +47,8 @@ class Photos:
 
     @cached_property
     def detector(self) -> Detector:
-        return load_detector(self.detector_name, self.network.device)
+        with loading_quietly():
+            return load_detector(self.detector_name, self.network.device)
 
     def photo(self, picture: Picture, boxes: Sequence[Box] | None = None) -> Photo:
         """Boxes are in pixels of the upright picture. Without any, the detector proposes them."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import torch
-from PIL import Image
+from PIL import Image, ImageOps
 
 from object_uni.layout import (
     layouts_of,
@@ -17,7 +17,24 @@ from object_uni.records import Box, Orientation
 from object_uni.tasks.generate import Generating
 from object_uni.tasks.photos import Photo, Picture
 from shared.errors import InputError
+from shared.progress import progress
 from shared.records.files import faults_at
+
+TURNTABLE_PX = 1024
+
+
+def _shrunk(photo: Photo, side_px: int) -> Photo:
+    if max(photo.image.size) <= side_px:
+        return photo
+    image = ImageOps.contain(photo.image, (side_px, side_px))
+    scales = (image.width / photo.image.width, image.height / photo.image.height) * 2
+    objects = [
+        thing.model_copy(update={"box": tuple(edge * scale for edge, scale in zip(box, scales, strict=True))})
+        for thing, box in zip(photo.record.objects, photo.record.boxes, strict=True)
+    ]
+    return Photo(
+        photo.record.model_copy(update={"width": image.width, "height": image.height, "objects": objects}), image
+    )
 
 
 class Rotating(Generating):
@@ -52,7 +69,7 @@ class Rotating(Generating):
         steps: int | None = None,
         guidance: float | None = None,
     ) -> list[Image.Image]:
-        """One whole turn about the object's own up axis, from where it now faces."""
+        """One whole turn about the object's own up axis, from where it now faces, in frames of at most 1,024 px."""
         if not 2 <= frames <= 360:
             raise InputError(f"a turntable has 2 to 360 frames, not {frames}")
         photo = self._posed(picture, box)
@@ -60,7 +77,8 @@ class Rotating(Generating):
         targets = [
             Orientation(azimuth=azimuth + 360 * n / frames, polar=polar, rotation=rotation) for n in range(frames)
         ]
-        return list(self.turn([photo] * frames, targets, seed, steps, guidance))
+        turned = self.turn([_shrunk(photo, TURNTABLE_PX)] * frames, targets, seed, steps, guidance)
+        return list(progress(turned, "Turning", frames))
 
     def _posed(self, picture: Picture, box: Box) -> Photo:
         self.network.require("novel_views", "turning an object")

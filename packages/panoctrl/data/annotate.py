@@ -22,6 +22,7 @@ from shared.judges.chat import ChatModel
 from shared.judges.detector import Detector
 from shared.judges.loading import load_detector
 from shared.records.files import read_records, write_records
+from shared.records.guard import check_output
 from shared.records.images import open_image
 
 _SCENE_QUESTION = "What kind of room or place is this? Answer in a few words."
@@ -46,6 +47,7 @@ def annotate(source: Path, output: Path, settings: AnnotateSettings) -> None:
     if output.suffix != ".jsonl" or output.resolve() == source.resolve():
         raise InputError(f"--output must be a new manifest whose name ends in .jsonl, not {output}")
     records = import_folder(source) if source.is_dir() else read_records(source, PanoRecord, _pictured)
+    check_output(output)
     annotator = _Annotator(settings, Journal(output.with_name(f".{output.name}.journal")))
     annotated = [annotator.annotate(record) for record in tqdm(records, "Annotating", unit="panorama")]
     write_records(annotated, output)

@@ -21,6 +21,7 @@ from shared.datasets.spool import Spool
 from shared.errors import InputError
 from shared.geometry import SECTORS, sector_index
 from shared.records.files import read_text, write_records
+from shared.records.splits import linked_groups
 from shared.report.charts import angle_histogram
 
 SPLITS = ("train", "test")
@@ -35,6 +36,7 @@ class BuildSettings:
     reject: list[Path] = field(default_factory=list)
     test_share: float = 0.1
     seed: int = 0
+    overwrite: bool = False
 
 
 def build(manifests: Sequence[Path], output: Path, settings: BuildSettings) -> None:
@@ -51,10 +53,11 @@ class _Build:
         self.spectra: list[np.ndarray] = []
         self.seen: set[int] = set()
         self.panorama_of = array("l")  # for each admitted record; -1 with no image
+        self.groups: list[tuple[str, ...]] = []  # for each admitted record: its `group`, if it has one
         self.centres_deg = array("f")  # for each object written
 
     def run(self, manifests: Sequence[Path]) -> None:
-        spool = Spool(PanoRecord, self.output, SPLITS)
+        spool = Spool(PanoRecord, self.output, SPLITS, self.settings)
         spool.fill(manifests, check_panorama, self._admit)
         if unknown := [path for path, found in self.rejected.items() if not found]:
             raise InputError(f"{unknown[0]} is rejected, but no record names it: were the panoramas moved?")
@@ -65,11 +68,13 @@ class _Build:
         kept = first == panorama
         self.card.dropped["records of a copied, resized or yawed panorama"] += int((~kept).sum())
         groups = np.where(panorama < 0, -1 - np.arange(len(panorama)), first)
-        test = spool.test_mask(groups, kept, self.settings.test_share, self.settings.seed)
+        linked = linked_groups([group, *named] for group, named in zip(groups.tolist(), self.groups, strict=True))
+        test = spool.test_mask(linked, kept, self.settings.test_share, self.settings.seed)
         # A panorama that already has enough records gets no more.
         _, group, sizes = np.unique(groups[kept], return_inverse=True, return_counts=True)
         wanted = np.zeros(len(kept), int)
         wanted[kept] = np.maximum(self.settings.captions // sizes[group], 1)
+        spool.begin_writing()
         for split, chosen in zip(SPLITS, (kept & ~test, kept & test), strict=True):
             records = tqdm(spool.records(chosen), f"Writing {split}", int(chosen.sum()), mininterval=2)
             write_records(
@@ -109,6 +114,7 @@ class _Build:
         else:
             self.seen.add(identity)
             self.panorama_of.append(number)
+            self.groups.append((record.group,) if record.group else ())
             return True
         self.card.dropped[reason] += 1
         return False

@@ -14,8 +14,8 @@ from panoctrl.records import PanoRecord, check_panorama
 from shared.errors import InputError
 from shared.evaluation.inputs import (
     Numbered,
-    keeping,
-    kept_paths,
+    kept_pictures,
+    made,
     opened,
     picture_paths,
     read_test_records,
@@ -58,13 +58,14 @@ def evaluate_records(truths: list[PanoRecord], settings: EvaluateSettings, ranks
         raise InputError("evaluate scores one of --model, --images and --predictions")
     if not settings.from_layouts:
         map_reporting_all_faults(require_caption, truths)
+    kept = kept_pictures(settings, truths, settings.from_layouts)
     judges, pipeline = _load_judges(settings), PanoCtrlPipeline.from_pretrained(settings.model, settings.device)
-    pictures = keeping(generated(pipeline, truths, numbers, settings), kept_paths(settings.output, len(truths)))
+    pictures = made(lambda chosen: (image for _, image in generated(pipeline, truths, chosen, settings)), numbers, kept)
     return score_panoramas(truths, pictures, judges, settings.model, ranks)
 
 
 def generated(
-    pipeline: PanoCtrlPipeline, truths: Sequence[PanoRecord], numbers: range, settings: EvaluateSettings
+    pipeline: PanoCtrlPipeline, truths: Sequence[PanoRecord], numbers: Sequence[int], settings: EvaluateSettings
 ) -> Iterator[Numbered]:
     """A prompt with more objects than the model has queries is not refused here: those left out count as misses."""
     layouts, seeds = [truths[number] for number in numbers], [(settings.seed or 0) + number for number in numbers]

@@ -13,6 +13,7 @@ from shared.backbones.flow import seeded_noise
 from shared.batching import batched
 from shared.errors import InputError
 from shared.geometry.sphere import SECTOR_WIDTH_DEG, SECTORS
+from shared.progress import progress
 from shared.records.categories import with_article
 from shared.records.files import map_reporting_all_faults
 
@@ -23,19 +24,26 @@ class Parsing:
     def __init__(self, network: PanoCtrl) -> None:
         self.network = network
 
-    def parse(self, prompts: str | Sequence[str], seed: int | None = None) -> list[PanoRecord]:
-        """A layout for each prompt: the likeliest, or with a seed one drawn within the same sectors."""
+    def parse(
+        self, prompts: str | Sequence[str], seed: int | None = None, origins: Sequence[str] | None = None
+    ) -> list[PanoRecord]:
+        """A layout for each prompt: the likeliest, or with a seed one drawn within the same sectors.
+
+        `origins` name the prompts in errors, as by file and line.
+        """
         prompts = [prompts] if isinstance(prompts, str) else list(prompts)
-        map_reporting_all_faults(
-            lambda item: self.network.text.check_length(item[1], f"prompt {item[0]}"), enumerate(prompts, 1)
-        )
+        origins = origins or [f"prompt {number}" for number in range(1, len(prompts) + 1)]
+        map_reporting_all_faults(lambda pair: self.network.text.check_length(*pair), zip(prompts, origins, strict=True))
         limit = self.network.config.parser.queries
-        records = []
-        for number, (record, named) in enumerate(self.parse_and_count(prompts, seed), 1):
+
+        def checked(item: tuple[str, tuple[PanoRecord, int]]) -> PanoRecord:
+            origin, (record, named) = item
             if named > limit:
-                raise InputError(f"prompt {number} names about {named} objects, and this model places at most {limit}")
-            records.append(record)
-        return records
+                raise InputError(f"{origin} names about {named} objects, and this model places at most {limit}")
+            return record.named(origin)
+
+        parsed = progress(self.parse_and_count(prompts, seed), "Parsing", len(prompts))
+        return map_reporting_all_faults(checked, zip(origins, parsed, strict=True))
 
     @torch.no_grad()
     def parse_and_count(self, prompts: list[str], seed: int | None = None) -> Iterator[tuple[PanoRecord, int]]:

@@ -1,22 +1,22 @@
-"""Objectron's videos and protocol buffers. Frames are extracted once, as upright JPEGs."""
+"""Objectron's videos and protocol buffers."""
 
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import av
 import numpy as np
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from google.protobuf.message import DecodeError
-from PIL import Image
-from tqdm import tqdm
 
-from object_uni.data.importers.poses import cuboid_fields
-from object_uni.layout import framed
+from object_uni.data.importers.poses import blank_record, cuboid_fields
+from object_uni.data.importers.videos import extract_frames, frame_name
+from object_uni.layout import framed_object
 from object_uni.records import Intrinsics, SceneObject, SceneRecord
-from shared.errors import InputError
-from shared.records.files import expecting, map_reporting_all_faults, read_text
-from shared.records.images import image_size, save_image
+from shared.datasets.left_out import Excluded, LeftOut
+from shared.errors import InputError, Unusable
+from shared.progress import progress
+from shared.records.files import read_text
+from shared.records.guard import note_input
 
 FRAME_STRIDE = 20
 
@@ -46,70 +46,63 @@ def _sequence_class() -> Any:
     return message_factory.GetMessageClass(pool.FindMessageTypeByName("Sequence"))
 
 
-def _extract_frames(video: Path, paths: dict[int, Path]) -> None:
-    missing = {number for number, path in paths.items() if not path.exists()}
-    if not missing:
-        return
-    with av.open(str(video)) as container:
-        for number, frame in enumerate(container.decode(video=0)):
-            if number in missing:
-                image: Image.Image = frame.to_image()
-                save_image(image.rotate(frame.rotation, expand=True), paths[number])
-                missing.remove(number)
-            if not missing:
-                return
-    raise InputError(f"{video} ends before frame {min(missing)}, which its annotation describes")
-
-
-def _frame_record(sequence: Any, frame: Any, image: Path, video: str) -> SceneRecord:
-    record = SceneRecord(image=image, source="objectron", video=f"objectron/{video}", objects=[]).named(image)
-    width, height = image_size(record)
+def _frame_record(sequence: Any, frame: Any, image: Path, video: str, left_out: LeftOut) -> SceneRecord:
+    record = blank_record(image, "objectron")
+    record.video, (width, height) = f"objectron/{video}", record.size_px
     if width > height:
-        raise InputError(f"{image} is landscape, but Objectron's poses are for portrait frames")
+        raise Unusable(f"{image} is landscape, but Objectron's poses are for portrait frames", "landscape")
     view, projection = (np.reshape(part, (4, 4)) for part in (frame.camera.view_matrix, frame.camera.projection_matrix))
-    record.intrinsics = Intrinsics(
+    camera = record.intrinsics = Intrinsics(
         fx=projection[1, 1] * width / 2,
         fy=projection[0, 0] * height / 2,
         cx=(1 - projection[1, 2]) * width / 2,
         cy=(1 - projection[0, 2]) * height / 2,
     )
-    objects = []
     for thing in sequence.objects:
-        # An object's own axes are left, up, front.
-        matrix = (_TO_PORTRAIT_OPENCV @ view[:3, :3] @ np.reshape(thing.rotation, (3, 3)))[:, [2, 0, 1]]
-        location = _TO_PORTRAIT_OPENCV @ (view @ [*thing.translation, 1])[:3]
-        x, y = location[:2] / location[2] * (record.intrinsics.fx, record.intrinsics.fy)
-        if location[2] > 0 and 0 <= x + record.intrinsics.cx < width and 0 <= y + record.intrinsics.cy < height:
-            pose = cuboid_fields(matrix, location, np.array(thing.scale)[[2, 0, 1]])
+        with left_out.trying("objects", f"{image}: object {thing.id}", "an Objectron object"):
+            # An object's own axes are left, up, front.
+            matrix = (_TO_PORTRAIT_OPENCV @ view[:3, :3] @ np.reshape(thing.rotation, (3, 3)))[:, [2, 0, 1]]
+            x, y, z = _TO_PORTRAIT_OPENCV @ (view @ [*thing.translation, 1])[:3]
+            if not (
+                z > 0 and 0 <= x / z * camera.fx + camera.cx < width and 0 <= y / z * camera.fy + camera.cy < height
+            ):
+                raise Excluded("centres out of view")
+            pose = cuboid_fields(matrix, [x, y, z], np.array(thing.scale)[[2, 0, 1]])
             # The folder names the class: the stored category is sometimes wrong.
-            objects.append(SceneObject(category=video.split("/")[0], instance=f"objectron/{video}/{thing.id}", **pose))
-    return framed(record.model_copy(update={"objects": objects}))
+            found = SceneObject(category=video.split("/")[0], instance=f"{record.video}/{thing.id}", **pose)
+            record.objects.append(framed_object(found, record))
+    return record
+
+
+def _sequence(annotation: Path) -> Any:
+    try:
+        return _sequence_class().FromString(note_input(annotation).read_bytes())
+    except DecodeError as error:
+        raise Unusable(f"{annotation} cannot be read: {error}", "unreadable") from error
 
 
 def import_objectron(source: Path, split: str | None = None, images: Path | None = None) -> list[SceneRecord]:
     """Every 20th frame, with the objects whose centres are in view. Frames go to `images`, or to `frames/`."""
-    root = source / "annotations"
+    root, folder = source / "annotations", images or source / "frames"
     videos = sorted(path.relative_to(root).with_suffix("").as_posix() for path in root.glob("*/*/[!.]*.pbdata"))
     if split:
-        listed = {
-            name for path in (source / "index").glob(f"*_annotations_{split}") for name in read_text(path).split()
-        }
+        lists = (path for index in ("index", "v1/index") for path in (source / index).glob(f"*_annotations_{split}"))
+        listed = {name for path in lists for name in read_text(path).split()}
         videos = [video for video in videos if video in listed]
     if not videos:
         raise InputError(
-            f"{source} holds no annotations/CLASS/BATCH/N.pbdata" + (f" that index/*_{split} names" if split else "")
+            f"{source} holds no annotations/CLASS/BATCH/N.pbdata"
+            + (f" that index/*_{split} or v1/index/*_{split} names" if split else "")
         )
-
-    def records(video: str) -> list[SceneRecord]:
+    left_out, records = LeftOut(), []
+    for video in progress(videos, "Extracting", unit=" videos"):
         annotation = root / f"{video}.pbdata"
-        try:
-            with expecting(annotation, "an Objectron sequence"):
-                sequence = _sequence_class().FromString(annotation.read_bytes())
-                frames = [frame for frame in sequence.frame_annotations if frame.frame_id % FRAME_STRIDE == 0]
-                paths = {it.frame_id: (images or source / "frames") / video / f"{it.frame_id:06}.jpg" for it in frames}
-                _extract_frames(source / "videos" / video / "video.MOV", paths)
-                return [_frame_record(sequence, frame, paths[frame.frame_id], video) for frame in frames]
-        except (DecodeError, av.FFmpegError) as error:
-            raise InputError(f"{annotation}, or its video, cannot be read: {error}") from error
-
-    return [record for video in map_reporting_all_faults(records, tqdm(videos, "Extracting")) for record in video]
+        with left_out.trying("videos", annotation, "an Objectron sequence"):
+            sequence = _sequence(annotation)
+            frames = [frame for frame in sequence.frame_annotations if frame.frame_id % FRAME_STRIDE == 0]
+            extract_frames(source, video, [frame.frame_id for frame in frames], folder)
+            for frame in frames:
+                with left_out.trying("images", f"{annotation}: frame {frame.frame_id}", "an Objectron frame"):
+                    image = folder / frame_name(video, frame.frame_id)
+                    records.append(_frame_record(sequence, frame, image, video, left_out))
+    return left_out.labelled(records)

@@ -1,13 +1,21 @@
 """From a dataset's rotation matrix and translation to a record's fields."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
-from object_uni.records import Intrinsics, Orientation
+from object_uni.records import Intrinsics, Orientation, SceneRecord
 from shared.geometry import camera_to_allocentric
+from shared.records.images import image_header
+
+
+def blank_record(image: Path, source: str, intrinsics: Intrinsics | None = None) -> SceneRecord:
+    """Of a sound picture, with its size, and as yet no objects."""
+    width, height = image_header(image).size_px
+    return SceneRecord(image=image, source=source, width=width, height=height, intrinsics=intrinsics, objects=[])
 
 
 def cuboid_fields(matrix: ArrayLike, location: ArrayLike, size: ArrayLike) -> dict[str, Any]:

@@ -1,22 +1,18 @@
 """Datasets in COCO's structure: with pixel boxes on the panorama, or with PANDORA's boxes on the sphere."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import torch
 
-from panoctrl.records import BFoV, PanoObject, PanoRecord, check_full_sphere
+from panoctrl.records import BFoV, PanoObject, PanoRecord, check_panorama
+from shared.datasets.coco import LAYOUT, CocoImage, coco_images
+from shared.datasets.left_out import LeftOut
+from shared.errors import InputError, Unusable
 from shared.geometry import MAX_SPAN_DEG, pixel_box_to_bfov
-from shared.records.files import expecting, map_reporting_all_faults, read_json
-from shared.records.images import find_image
-from shared.records.sources import annotation_files, image_folders
 
 PixelBox = tuple[str, float, float, float, float]  # category, x1, y1, x2, y2
-# (each annotation's category and bbox, image width, image height) -> objects
-Dialect = Callable[[list[tuple[str, list[float]]], int, int], list[PanoObject]]
 
 _EDGE_PX = 1.5
 
@@ -44,17 +40,12 @@ def _looks_spherical(bbox: list[float]) -> bool:
     return abs(bbox[0]) <= math.pi + 0.01 and abs(bbox[1]) <= math.pi / 2 + 0.01
 
 
-def _pixel_objects(annotations: list[tuple[str, list[float]]], width: int, height: int) -> list[PanoObject]:
-    boxes = []
-    for name, bbox in annotations:
-        if len(bbox) != 4 or (
-            _looks_spherical(bbox) and len(annotations) > 1 and all(_looks_spherical(b) for _, b in annotations)
-        ):
-            raise ValueError(f"bbox {bbox} looks like angles; try `import pandora`")
-        x, y, box_width, box_height = bbox
-        if min(box_width, box_height) < 0:
-            raise ValueError(f"bbox {bbox} has a negative size")
-        boxes.append((name, x, y, x + box_width, y + box_height))
+def _pixel_objects(image: CocoImage, left_out: LeftOut) -> list[PanoObject]:
+    (width, height), boxes = image.header.size_px, []
+    for annotation in image.annotations:
+        with left_out.trying("objects", annotation.place, LAYOUT):
+            x1, y1, x2, y2 = image.pixel_box(annotation)
+            boxes.append((annotation.category, x1, max(y1, 0), min(x2, x1 + width), min(y2, height)))
     return [
         PanoObject(category=name, bfov=BFoV.from_tensor(pixel_box_to_bfov(torch.tensor(box), height, width)))
         for name, *box in join_across_seam(boxes, width)
@@ -64,8 +55,10 @@ def _pixel_objects(annotations: list[tuple[str, list[float]]], width: int, heigh
 def spherical_object(name: str, bbox: list[float]) -> PanoObject:
     """Longitude and latitude in radians, two spans in degrees, and perhaps a roll, which the result encloses."""
     if not _looks_spherical(bbox):
-        raise ValueError(f"bbox {bbox} does not start with two angles in radians; for pixel boxes try `import coco`")
+        raise Unusable(f"bbox {bbox} does not start with two angles in radians; for pixel boxes try `import coco`")
     lon_rad, lat_rad, width_deg, height_deg, roll_deg = [*bbox, 0] if len(bbox) == 4 else bbox
+    if min(width_deg, height_deg) <= 0:
+        raise Unusable(f"bbox {bbox} has no area", "empty boxes")
     across, up = (math.tan(math.radians(min(span_deg, MAX_SPAN_DEG)) / 2) for span_deg in (width_deg, height_deg))
     sin, cos = abs(math.sin(math.radians(roll_deg))), abs(math.cos(math.radians(roll_deg)))
     spans_rad = (2 * math.atan(cos * across + sin * up), 2 * math.atan(sin * across + cos * up))
@@ -73,38 +66,39 @@ def spherical_object(name: str, bbox: list[float]) -> PanoObject:
     return PanoObject(category=name, bfov=BFoV.from_tensor(bfov))
 
 
-def _spherical_objects(annotations: list[tuple[str, list[float]]], width: int, height: int) -> list[PanoObject]:
-    return [spherical_object(*annotation) for annotation in annotations]
+def _spherical_objects(image: CocoImage, left_out: LeftOut) -> list[PanoObject]:
+    objects = []
+    for annotation in image.annotations:
+        with left_out.trying("objects", annotation.place, LAYOUT):
+            objects.append(spherical_object(annotation.category, annotation.bbox))
+    return objects
 
 
-def _read(path: Path, images: Path | None, dialect: Dialect, source: str) -> list[PanoRecord]:
-    folders = image_folders(path, images)
-    with expecting(path, "a COCO file of that kind"):
-        coco = read_json(path)
-        names = {str(category["id"]): category["name"] for category in coco["categories"]}
-        annotations = defaultdict(list)
-        for annotation in coco["annotations"]:
-            annotations[str(annotation["image_id"])].append(
-                (names[str(annotation["category_id"])], list(map(float, annotation["bbox"])))
-            )
-        if orphans := annotations.keys() - {str(image["id"]) for image in coco["images"]}:
-            raise ValueError(f"annotations name image {orphans.pop()}, which is not listed")
-
-        def record(image: dict[str, Any]) -> PanoRecord:
-            width, height = int(image["width"]), int(image["height"])
-            check_full_sphere(width, height, f"{path}: {image['file_name']}")
-            objects = dialect(annotations[str(image["id"])], width, height)
-            return PanoRecord(image=find_image(folders, image["file_name"]), source=source, objects=objects)
-
-        return map_reporting_all_faults(record, coco["images"])
+def _records(
+    found: list[CocoImage],
+    objects_of: Callable[[CocoImage, LeftOut], list[PanoObject]],
+    left_out: LeftOut,
+    source: str | None = None,
+) -> list[PanoRecord]:
+    records = []
+    for image in found:
+        with left_out.trying("images", image.place, "a panorama"):
+            record = PanoRecord(image=image.path, source=source or image.dataset, objects=[]).named(image.place)
+            check_panorama(record).objects = objects_of(image, left_out)
+            records.append(record)
+    return left_out.labelled(records)
 
 
 def import_coco(source: Path, split: str | None = None, images: Path | None = None) -> list[PanoRecord]:
     """`bbox` is x, y, width and height in pixels."""
-    files, name = annotation_files(source, split), (source if source.is_dir() else source.parent).resolve().name
-    return [record for path in files for record in _read(path, images, _pixel_objects, name)]
+    left_out = LeftOut()
+    found = coco_images(source, split, images, left_out)
+    bboxes = [it.bbox for image in found for it in image.annotations if len(it.bbox) > 3 and max(it.bbox[2:]) > 1]
+    if all(map(_looks_spherical, bboxes)) and any(bbox[0] % 1 or bbox[1] % 1 or len(bbox) > 4 for bbox in bboxes):
+        raise InputError(f"{source}: its boxes, such as {bboxes[0]}, look like angles; try `import pandora`")
+    return _records(found, _pixel_objects, left_out)
 
 
 def import_pandora(source: Path, split: str | None = None, images: Path | None = None) -> list[PanoRecord]:
-    files = annotation_files(source, split)
-    return [record for path in files for record in _read(path, images, _spherical_objects, "pandora")]
+    left_out = LeftOut()
+    return _records(coco_images(source, split, images, left_out), _spherical_objects, left_out, "pandora")

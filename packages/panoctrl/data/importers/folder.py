@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-from tqdm import tqdm
-
 from panoctrl.records import PanoRecord, check_panorama
-from shared.records.files import map_reporting_all_faults, read_text
-from shared.records.images import list_images
+from shared.datasets.left_out import LeftOut, pictures_in
+from shared.records.files import read_text
 from shared.records.sources import refuse_split
 
 
@@ -17,12 +15,11 @@ def caption_in(path: Path) -> str | None:
 def import_folder(source: Path, split: str | None = None, images: Path | None = None) -> list[PanoRecord]:
     """A text file of the same name holds a panorama's caption."""
     refuse_split(split)
-    name = source.resolve().name
-
-    def record(image: Path) -> PanoRecord:
-        caption = caption_in(image.with_suffix(".txt"))
-        return check_panorama(
-            PanoRecord(image=image.absolute(), caption=caption, source=name, objects=[]).named(source)
-        )
-
-    return map_reporting_all_faults(record, tqdm(list_images(images or source), "Checking", delay=2))
+    name, left_out, records = source.resolve().name, LeftOut(), []
+    for image in pictures_in(images or source, left_out):
+        with left_out.trying("images", source, "a folder of panoramas"):
+            caption = caption_in(image.with_suffix(".txt"))
+            record = PanoRecord(image=image.absolute(), caption=caption, source=name, objects=[])
+            records.append(check_panorama(record.named(source)))
+    left_out.report(bool(records))
+    return records
