@@ -6,7 +6,7 @@ INSTALLED := $(VENV)/.installed
 
 .DEFAULT_GOAL := help
 .PHONY: help install train-objectuni train-panoctrl ablate ablate-objectuni ablate-panoctrl
-.PHONY: test browser lint check-wheel bench bench-gpu
+.PHONY: test test-paper browser lint check-wheel bench bench-gpu
 
 training = $(BIN)/$(1) $(2) --recipe $(RECIPE) $(if $(DATA),--data $(DATA)) $(if $(RUN),--run "$(RUN)") $(ARGS)
 
@@ -37,7 +37,10 @@ ablate-panoctrl: $(INSTALLED) ## Only PanoCtrl's; ARGS="--tables table2 table3" 
 	$(call training,panoctrl,ablate)
 
 test: $(INSTALLED) ## Run the tests on CPU
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+test-paper: $(INSTALLED) ## Train the paper and klein recipes as shipped on small backbones, and dry-run them at full size
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m paper $(ARGS)
 
 browser: $(INSTALLED) ## Fetch Chromium and Pannellum, without which `make test` skips the browser tests (needs npm)
 	command -v chromium || $(BIN)/playwright install chromium

@@ -19,6 +19,7 @@ from shared.training.cli import StageCLI
 from shared.training.recipe import stage_configs
 
 FLUX, SD3 = "black-forest-labs/FLUX.1-dev", "stabilityai/stable-diffusion-3.5-medium"
+KLEIN = "black-forest-labs/FLUX.2-klein-base-4B"
 QWEN_MOE, QWEN_DENSE = "Qwen/Qwen3-VL-30B-A3B-Instruct", "Qwen/Qwen3-VL-4B-Instruct"
 DINOV2 = "facebook/dinov2-with-registers-large"
 
@@ -40,20 +41,27 @@ class Scale:
 FULL_SIZE = Scale()
 
 
-def _vae(scale: Scale, scaling: float, shift: float) -> Any:
+def _vae(scale: Scale, model_class: Any, **settings: Any) -> Any:
     channels = [8 * max(round(width / scale.narrower / scale.shallower**0.5 / 8), 1) for width in (128, 256, 512, 512)]
-    return diffusers.AutoencoderKL(
+    return model_class(
         down_block_types=["DownEncoderBlock2D"] * 4,
         up_block_types=["UpDecoderBlock2D"] * 4,
         block_out_channels=channels,
         norm_num_groups=32 if scale == FULL_SIZE else 8,
         layers_per_block=2,
-        latent_channels=16,
-        scaling_factor=scaling,
-        shift_factor=shift,
-        use_quant_conv=False,
-        use_post_quant_conv=False,
+        **settings,
     )
+
+
+def _kl(scale: Scale, scaling: float, shift: float) -> Any:
+    plain = {"latent_channels": 16, "use_quant_conv": False, "use_post_quant_conv": False}
+    return _vae(scale, diffusers.AutoencoderKL, **plain, scaling_factor=scaling, shift_factor=shift)
+
+
+def _clip(scale: Scale, width: int, layers: int) -> Any:
+    sizes = _encoder(scale, width, layers)
+    inner = sizes["hidden_size"]
+    return hf.CLIPTextConfig(**sizes, intermediate_size=4 * inner, projection_dim=inner, eos_token_id=1)
 
 
 def _encoder(scale: Scale, width: int, layers: int) -> dict[str, int]:
@@ -97,12 +105,20 @@ def _builders(scale: Scale) -> dict[tuple[str, str], Callable[[], Any]]:
         num_layers=scale.deep(24),
         feed_forward_proj="gated-gelu",
     )
-    clip = hf.CLIPTextConfig(**_encoder(scale, 768, 12), intermediate_size=scale.wide(3072), eos_token_id=1)
+    clip, clip_g = _clip(scale, 768, 12), _clip(scale, 1280, 32)
+    qwen3 = hf.Qwen3Config(
+        vocab_size=scale.wide(151936),
+        hidden_size=scale.wide(2560),
+        intermediate_size=scale.wide(9728),
+        num_hidden_layers=36,
+        num_attention_heads=scale.wide(32),
+        num_key_value_heads=scale.wide(8),
+    )
     dinov2 = hf.Dinov2WithRegistersConfig(**_encoder(scale, 1024, 24), image_size=518, patch_size=14)
     return {
         (FLUX, "text_encoder_2"): lambda: hf.T5EncoderModel(t5),
         (FLUX, "text_encoder"): lambda: hf.CLIPTextModel(clip),
-        (FLUX, "vae"): lambda: _vae(scale, 0.3611, 0.1159),
+        (FLUX, "vae"): lambda: _kl(scale, 0.3611, 0.1159),
         (FLUX, "transformer"): lambda: diffusers.FluxTransformer2DModel(
             num_layers=scale.deep(19),
             num_single_layers=scale.deep(38),
@@ -111,16 +127,28 @@ def _builders(scale: Scale) -> dict[tuple[str, str], Callable[[], Any]]:
             pooled_projection_dim=clip.hidden_size,
             guidance_embeds=True,
         ),
-        (SD3, "vae"): lambda: _vae(scale, 1.5305, 0.0609),
+        (SD3, "text_encoder"): lambda: hf.CLIPTextModelWithProjection(clip),
+        (SD3, "text_encoder_2"): lambda: hf.CLIPTextModelWithProjection(clip_g),
+        (SD3, "text_encoder_3"): lambda: hf.T5EncoderModel(t5),
+        (SD3, "vae"): lambda: _kl(scale, 1.5305, 0.0609),
         (SD3, "transformer"): lambda: diffusers.SD3Transformer2DModel(
             num_layers=scale.deep(24),
             num_attention_heads=scale.wide(24),
             caption_projection_dim=64 * scale.wide(24),
             joint_attention_dim=scale.wide(4096),
-            pooled_projection_dim=scale.wide(2048),
+            pooled_projection_dim=clip.hidden_size + clip_g.hidden_size,
             pos_embed_max_size=384,
             dual_attention_layers=tuple(range(scale.deep(13))),
             qk_norm="rms_norm",
+        ),
+        (KLEIN, "text_encoder"): lambda: hf.Qwen3Model(qwen3),
+        (KLEIN, "vae"): lambda: _vae(scale, diffusers.AutoencoderKLFlux2),
+        (KLEIN, "transformer"): lambda: diffusers.Flux2Transformer2DModel(
+            num_layers=scale.deep(5),
+            num_single_layers=scale.deep(20),
+            num_attention_heads=scale.wide(24),
+            joint_attention_dim=3 * qwen3.hidden_size,
+            guidance_embeds=False,
         ),
         (QWEN_MOE, ""): lambda: _qwen(scale, experts=True),
         (QWEN_DENSE, ""): lambda: _qwen(scale, experts=False),
@@ -133,12 +161,18 @@ def _tokenizer(name: str, subfolder: str = "", **_: Any) -> Any:
     words = ["<pad>", "</s>", "<unk>"]
     backend = Tokenizer(models.WordLevel({word: number for number, word in enumerate(words)}, "<unk>"))
     backend.pre_tokenizer = pre_tokenizers.Whitespace()
-    backend.post_processor = processors.TemplateProcessing("$A </s>", special_tokens=[("</s>", 1)])
+    if name != KLEIN:
+        backend.post_processor = processors.TemplateProcessing("$A </s>", special_tokens=[("</s>", 1)])
     backend.add_special_tokens(Qwen3VL().marks)
     special = dict(zip(("pad_token", "eos_token", "unk_token"), words, strict=True))
-    return hf.PreTrainedTokenizerFast(
-        tokenizer_object=backend, model_max_length=77 if subfolder == "tokenizer" else 512, **special
-    )
+    chat = "<|im_start|>user {{ messages[0].content }}<|im_end|><|im_start|>assistant <think></think>"
+    return hf.PreTrainedTokenizerFast(tokenizer_object=backend, model_max_length=77, chat_template=chat, **special)
+
+
+def _stored_config(name: str, subfolder: str) -> dict[str, str]:
+    transformers = {FLUX: "FluxTransformer2DModel", SD3: "SD3Transformer2DModel", KLEIN: "Flux2Transformer2DModel"}
+    vae = "AutoencoderKLFlux2" if name == KLEIN else "AutoencoderKL"
+    return {"_class_name": vae if subfolder == "vae" else transformers[name]}
 
 
 @contextmanager
@@ -155,7 +189,7 @@ def random_backbones(scale: Scale, place: AbstractContextManager) -> Iterator[No
             torch.set_default_dtype(torch.float32)
 
     def scheduler(name: str, subfolder: str) -> Any:
-        return diffusers.FlowMatchEulerDiscreteScheduler(shift=3.0, use_dynamic_shifting=name == FLUX)
+        return diffusers.FlowMatchEulerDiscreteScheduler(shift=3.0, use_dynamic_shifting=name != SD3)
 
     loaders: dict[Any, Any] = {hf.AutoTokenizer: _tokenizer, diffusers.FlowMatchEulerDiscreteScheduler: scheduler}
     for loader in (hf.PreTrainedModel, hf.AutoModel, hf.AutoModelForImageTextToText, diffusers.ModelMixin):
@@ -163,6 +197,7 @@ def random_backbones(scale: Scale, place: AbstractContextManager) -> Iterator[No
     with ExitStack() as patches:
         for loader, replacement in loaders.items():
             patches.enter_context(patch.object(loader, "from_pretrained", staticmethod(replacement)))
+        patches.enter_context(patch.object(diffusers.AutoModel, "load_config", staticmethod(_stored_config)))
         yield
 
 

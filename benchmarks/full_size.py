@@ -22,15 +22,17 @@ from transformers import PreTrainedModel
 
 from benchmarks.backbones import FULL_SIZE, paper_stage, random_backbones
 from shared.evaluation.tables import markdown_table
-from shared.networks.compact import CompactLinear
+from shared.networks.compact import CompactMatrix
 
 STAGES = [
     ("panoctrl", "paper", "parser"),
     ("panoctrl", "paper", "joint"),
     ("panoctrl", "paper-24gb", "joint"),
+    ("panoctrl", "klein", "parser"),
+    ("panoctrl", "klein", "joint"),
     *(
         ("object_uni", recipe, stage)
-        for recipe in ("paper", "paper-one-gpu")
+        for recipe in ("paper", "paper-one-gpu", "klein")
         for stage in ("understanding", "generation", "novel_views")
     ),
 ]
@@ -86,8 +88,9 @@ def fake_stage(package: str, recipe: str, stage: str, folder: Path, *flags: str)
         fixed = ["--trainer.accelerator=cpu", "--model.speed.compile=false"]
         module, batches = paper_stage(package, recipe, stage, folder, *fixed, *flags)
     if package == "panoctrl":
-        # The parser chooses among its queries by value, so T5's output is given some.
-        module.network.text.t5.register_forward_hook(lambda _, __, out: [torch.randn(out[0].shape, dtype=out[0].dtype)])
+        # The parser chooses among its queries by value, so the text's features are given some.
+        states = (text := module.network.text).states
+        text.states = lambda *inputs: torch.randn((fake := states(*inputs)).shape, dtype=fake.dtype)
     return module, batches[0]
 
 
@@ -121,7 +124,7 @@ def dry_run(package: str, recipe: str, stage: str, folder: Path, checkpointing: 
     for weight in network.stage_parameters(stage):
         weight.register_post_accumulate_grad_hook(note_and_drop)
     weights = list(network.parameters())
-    compact = [layer.weight for layer in network.modules() if isinstance(layer, CompactLinear)]
+    compact = [layer.weight for layer in network.modules() if isinstance(layer, CompactMatrix)]
     whole_bytes = _bytes([*weights, *network.buffers()])
     blocks = [list(block.parameters()) for block in network.blocks()]
     in_blocks = {id(weight) for block in blocks for weight in block}
@@ -133,7 +136,8 @@ def dry_run(package: str, recipe: str, stage: str, folder: Path, checkpointing: 
     for weight in weights:
         if weight.ndim == 3 and id(weight) in in_blocks:
             weight.data = weight.data.bfloat16()  # the experts, as FSDP gathers them
-    with Sizing() as sizing:
+    # Fake tensors ask for CUDA at every operation, and without a driver the answer is slow.
+    with Sizing() as sizing, patch("torch.cuda.is_available", lambda: False):
         with torch.autocast("cpu", torch.bfloat16):
             loss = module.scores(batch)["loss"]
         assert isinstance(loss, FakeTensor) or stage == "parser"

@@ -21,7 +21,6 @@ from benchmarks.timing import Line, Work, compare, seconds
 from panoctrl.networks.control import ControlConfig, Objects, PanoControl
 from panoctrl.pipeline import PanoCtrlPipeline
 from panoctrl.records import PanoRecord
-from shared.backbones.blocks import compile_blocks
 from shared.records.images import to_signed
 from shared.storage.deferred import stacked
 
@@ -103,7 +102,7 @@ def training(bench: Bench) -> Iterator[Line]:
         flags = [*_in_proportion(bench.scale, height), f"--data.batch_size={count}"]
         if bench.on_gpu:
             flags.append(
-                "--model.network.text.t5.offload=true"
+                "--model.network.text.model.offload=true"
             )  # cached anyway, and the baseline's copy needs the room
         module, batches = bench.stage("panoctrl", "paper", "joint", *flags)
         ours, task = {"ours": training_step(bench, module, batches)}, f"PanoCtrl step, {count} × {2 * height}×{height}"
@@ -115,7 +114,7 @@ def sampling(bench: Bench) -> Iterator[Line]:
     network = bench.network("panoctrl", "paper", "joint", *_in_proportion(bench.scale, 512))
     pipeline, stock = PanoCtrlPipeline(network), _stock_pipeline(bench, t5=network.text.t5)
     if bench.on_gpu:
-        compile_blocks(network.diffusion_blocks())
+        network.compile_blocks()
     for height in (512, 1024) if bench.on_gpu else (256, 512):
         ours = {
             "ours": partial(pipeline.generate, LAYOUT, height=height),

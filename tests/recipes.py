@@ -2,7 +2,12 @@
 
 import json
 
+from omegaconf import OmegaConf
+from pydantic import TypeAdapter
+
+from object_uni.networks.model import ObjectUni
 from object_uni.project import PROJECT as OBJECT_UNI
+from panoctrl.networks.model import PanoCtrl
 from panoctrl.project import PROJECT as PANOCTRL
 from shared.training.cli import StageCLI
 from shared.training.recipe import stage_configs
@@ -13,7 +18,7 @@ STEPS = 4
 
 
 def _networks(hub):
-    flux, sd3 = ({"pretrained": str(hub / name)} for name in ("flux", "sd3"))
+    flux, sd3, klein = ({"pretrained": str(hub / name)} for name in ("flux", "sd3", "klein"))
     parser = {"width": 16, "heads": 2, "encoder_layers": 1, "decoder_layers": 1, "dropout": 0.0}
     panoctrl = {"height": 32, "parser": parser, "control": {"width": 16, "heads": 2, "blocks": [0, 1], "cells": 2}}
     anchor = {
@@ -26,12 +31,22 @@ def _networks(hub):
     object_uni = {"image_px": 32, "anchor": anchor | {"dropout": 0.0, "tuned_blocks": 0}}
     connector = {"query_scales": [1, 2], "connector_width": 32, "connector_layers": 1}
 
-    def paper(language):
+    def pictures(language, backbone):
         return object_uni | {
             "language": {"pretrained": str(hub / language), "image_px": 64},
-            "autoencoder": sd3,
-            "generator": connector | {"transformer": sd3},
-            "flow": sd3 | {"steps": 2},
+            "autoencoder": backbone,
+            "generator": connector | {"transformer": backbone, "text": {"max_tokens": 64}},
+            "flow": backbone | {"steps": 3},
+        }
+
+    def panoramas(backbone, **encoders):
+        # The stand-ins' tokens are letters, so the prompts of a batch fall into several multiples of `pad_to`.
+        text = encoders | {"max_tokens": 2048}
+        return panoctrl | {
+            "text": text,
+            "autoencoder": backbone,
+            "transformer": backbone,
+            "flow": backbone | {"steps": 3},
         }
 
     return {
@@ -39,28 +54,29 @@ def _networks(hub):
         | {"text": {"t5": {"pretrained": str(hub / "t5")}, "max_tokens": 1024}, "flow": {"steps": 2}},
         ("panoctrl", "small"): panoctrl
         | {"text": {"t5": {"pretrained": str(hub / "t5")}, "max_tokens": 1024}, "flow": {"steps": 2}},
-        ("panoctrl", "paper"): panoctrl
-        | {
-            "text": {"t5": flux, "clip": flux, "max_tokens": 640, "pad_to": 512},
-            "autoencoder": flux,
-            "transformer": flux,
-            "flow": flux | {"steps": 2},
-        },
+        ("panoctrl", "paper"): panoramas(flux, t5=flux, clip=flux),
+        ("panoctrl", "paper-24gb"): panoramas(flux, t5=flux, clip=flux),
+        ("panoctrl", "klein"): panoramas(klein),
         ("object_uni", "demo"): object_uni | {"flow": {"steps": 2}},
         ("object_uni", "small"): object_uni | {"language": {"pretrained": str(hub / "smolvlm"), "image_px": 64}},
-        ("object_uni", "paper"): paper("qwen-moe"),
-        ("object_uni", "paper-one-gpu"): paper("qwen"),
+        ("object_uni", "paper"): pictures("qwen-moe", sd3),
+        ("object_uni", "paper-one-gpu"): pictures("qwen", sd3),
+        ("object_uni", "klein"): pictures("qwen", klein),
     }
 
 
-def write_recipe(hub, package, recipe, world=True):
-    """Returns the arguments of `train`. The world is drawn once, beside the models."""
-    data = {"num_workers": 0}
+def write_recipe(hub, package, recipe, world=True, as_shipped=False):
+    """Returns the arguments of `train`. The world is drawn once, beside the models.
+
+    Unless `as_shipped`, nothing is compiled and there are no loader processes.
+    """
+    data = {} if as_shipped else {"num_workers": 0}
     if world:
         data["world"] = {"folder": str(hub / f"world-{package}"), "height": 32, "train": 12, "val": 4, "test": 6}
     settings = {"model": {"network": _networks(hub)[package, recipe]}, "data": data}
-    settings["model"]["speed"] = {"compile": False}
-    path = hub / f"{package}-{recipe}-{world}.yaml"
+    if not as_shipped:
+        settings["model"]["speed"] = {"compile": False}
+    path = hub / f"{package}-{recipe}-{world}-{as_shipped}.yaml"
     path.write_text(json.dumps({"extends": recipe, "all_stages": settings}))
     return ["--recipe", str(path)]
 
@@ -79,6 +95,17 @@ def build_stage(hub, package, recipe, stage, folder, *flags):
     cli = StageCLI(project, ["--config", json.dumps(config), *overrides(package), *flags])
     cli.build()
     return cli
+
+
+def build_network(hub, package, recipe, *changes):
+    """The whole network, untrained, for inference. `changes` are settings such as `transformer.wrap=false`."""
+    *_, last = stage_configs(package, write_recipe(hub, package, recipe)[1]).values()
+    settings = OmegaConf.merge(last["model"]["network"], OmegaConf.from_dotlist(list(changes)))
+    network_class = {"object_uni": ObjectUni, "panoctrl": PanoCtrl}[package]
+    config = TypeAdapter(network_class.config_class).validate_python(OmegaConf.to_container(settings))
+    network = network_class(config, {"categories": ["car", "object", "sofa"], "pieces": []})
+    network.trained_stages = list(network.stages)
+    return network.eval()
 
 
 def first_batch(cli):

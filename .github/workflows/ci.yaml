@@ -11,7 +11,7 @@ permissions:
 jobs:
   cpu:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
     strategy:
       matrix:
         python: ["3.11", "3.12"]
@@ -25,4 +25,5 @@ jobs:
       - run: make lint
       - run: make browser
       - run: make test
+      - run: make test-paper
       - run: make check-wheel

@@ -1,3 +1,6 @@
+model:
+  network:
+    generator: {own_text: true}
 data:
   image_px: ${model.network.image_px}
   language_px: ${model.network.language.image_px}

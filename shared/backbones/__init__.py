@@ -1,1 +1,1 @@
-"""The diffusion families, and what they have in common."""
+"""Diffusion transformers behind one interface. Each family is one file, and nothing outside this package names one."""

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from diffusers import FlowMatchEulerDiscreteScheduler
 from torch import Tensor
+from tqdm import tqdm
 
+from shared.backbones.family import PATCH, Family
 from shared.errors import InputError
 from shared.storage.hub import explaining_failure_to_load
 
@@ -55,8 +56,8 @@ def seeded_noise(shape: Sequence[int], seeds: Sequence[int], device: torch.devic
 
 
 class Flow:
-    def __init__(self, config: FlowConfig) -> None:
-        self.config = config
+    def __init__(self, config: FlowConfig, family: Family) -> None:
+        self.config, self.family = config, family
         if config.pretrained is None:
             self.scheduler = FlowMatchEulerDiscreteScheduler(shift=config.shift)
         else:
@@ -65,18 +66,16 @@ class Flow:
                     config.pretrained, subfolder="scheduler"
                 )
 
-    def _log_shift(self, latents: Tensor) -> float:
-        """FLUX shifts by the number of 2 × 2 tokens; SD3 by a constant."""
-        settings = self.scheduler.config
-        if not settings.use_dynamic_shifting:
-            return math.log(settings.shift)
-        slope = (settings.max_shift - settings.base_shift) / (settings.max_image_seq_len - settings.base_image_seq_len)
-        return settings.base_shift + slope * (latents[0, 0].numel() // 4 - settings.base_image_seq_len)
+    def _log_shift(self, latents: Tensor, steps: int) -> float:
+        if not self.scheduler.config.use_dynamic_shifting:
+            return math.log(self.scheduler.config.shift)
+        return self.family.log_shift(self.scheduler, latents[0, 0].numel() // PATCH**2, steps)
 
     def add_noise(self, latents: Tensor, seeds: Sequence[int]) -> Noised:
         """Noise each sample to a shifted logit-normal level that its seed alone decides."""
         draws = seeded_noise((latents[0].numel() + 2,), seeds, latents.device)
-        noise, sigma = draws[:, 2:].reshape(latents.shape), (draws[:, 0] + self._log_shift(latents)).sigmoid()
+        noise = draws[:, 2:].reshape(latents.shape)
+        sigma = (draws[:, 0] + self._log_shift(latents, self.config.steps)).sigmoid()
         conditioned = torch.special.ndtr(draws[:, 1]) >= self.config.condition_dropout
         return Noised(latents.lerp(noise, sigma[:, None, None, None]), sigma, noise - latents, conditioned)
 
@@ -92,12 +91,11 @@ class Flow:
         guidance = self.config.guidance if guidance is None else guidance
         if steps < 1 or not math.isfinite(guidance):
             raise InputError(f"sampling needs at least 1 step and a finite guidance, not {steps} and {guidance}")
-        if self.scheduler.config.use_dynamic_shifting:
-            self.scheduler.set_timesteps(sigmas=np.linspace(1, 1 / steps, steps), mu=self._log_shift(noise))
-        else:
-            self.scheduler.set_timesteps(steps)
+        unshifted = self.family.sigmas(steps) if self.config.pretrained else None
+        self.scheduler.set_timesteps(steps, sigmas=unshifted, mu=self._log_shift(noise, steps))
         latents, direction, slope, known_sigma = noise, noise, torch.zeros_like(noise), 1.0
-        for step, (sigma, next_sigma) in enumerate(pairwise(self.scheduler.sigmas.tolist())):
+        levels = tqdm(list(pairwise(self.scheduler.sigmas.tolist())), "Denoising", unit="step", delay=3, leave=False)
+        for step, (sigma, next_sigma) in enumerate(levels):
             if step % stride == 0:
                 sigmas = noise.new_full((len(noise),), sigma)
                 found = velocity(latents, sigmas, True).float()

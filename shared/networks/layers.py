@@ -1,14 +1,11 @@
 """Small layers that both models use."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
-from torch.utils.checkpoint import checkpoint
-
-from shared.networks.devices import short_of_memory
 
 Layer = TypeVar("Layer", bound=nn.Module)
 
@@ -51,20 +48,6 @@ def fourier_features(turns: Tensor, octaves: int) -> Tensor:
     """(..., D) in whole turns -> (..., 2 × octaves × D), periodic in each input."""
     phases = (turns[..., None] * (2 * torch.pi * 2 ** torch.arange(octaves, device=turns.device))).flatten(-2)
     return torch.cat([phases.sin(), phases.cos()], -1)
-
-
-def run_block(block: Callable[..., Any], stream: Tensor, *inputs: Any, checkpointed: bool | str) -> Any:
-    """`checkpointed` is a backbone's `gradient_checkpointing`."""
-    if checkpointed and torch.is_grad_enabled() and (checkpointed != "auto" or short_of_memory(stream.device)):
-        return checkpoint(block, stream, *inputs, use_reentrant=False)
-    return block(stream, *inputs)
-
-
-def zero_modulation(transformer: nn.Module) -> None:
-    """AdaLN-Zero for a diffusion transformer from scratch: every block starts as the identity."""
-    for name, layer in transformer.named_modules():
-        if name == "proj_out" or (name.endswith(".linear") and "norm" in name):
-            zeroed(layer)
 
 
 def padded(rows: list[Tensor], multiple: int = 1) -> tuple[Tensor, Tensor]:

@@ -1,15 +1,17 @@
 """Stock diffusers and transformers models, pretrained or from scratch, with optional LoRA."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import diffusers
 import torch
 from peft import LoraConfig, inject_adapter_in_model
 from torch import nn
 
 from shared.errors import InputError
-from shared.networks.compact import make_compact
+from shared.networks.compact import fused_experts, make_compact
 from shared.records.files import expecting
 from shared.storage.hub import explaining_failure_to_load
 
@@ -24,7 +26,8 @@ class StockConfig:
         config: Constructor arguments for a model from scratch.
         dtype: Storage for pretrained weights. While weights train, they are in float32.
         lora_rank: Above 0, a pretrained model trains LoRA adapters of this rank instead of its own weights.
-        lora_targets: Regular expression for the names of the layers that get adapters.
+        lora_targets: Regular expression for the names of the layers that get adapters. By default, every projection
+            in a diffusion transformer's attention.
         gradient_checkpointing: Recompute activations in the backward pass to save memory. With `auto`, a diffusion
             transformer recomputes only the blocks whose activations the device has no room for.
         int8: Store the frozen matrices in 8 bits. This halves their memory and changes results slightly.
@@ -36,7 +39,7 @@ class StockConfig:
     config: dict[str, Any] = field(default_factory=dict)
     dtype: Literal["float32", "bfloat16"] = "float32"
     lora_rank: int = 0
-    lora_targets: str = r".*attn\.(to_q|to_k|to_v|to_out\.0)"
+    lora_targets: str | None = None
     gradient_checkpointing: bool | Literal["auto"] = False
     int8: bool = False
     offload: bool = False
@@ -57,11 +60,38 @@ def load_pretrained(
     if prepare:
         prepare(model)
     if rank:
-        inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=backbone.lora_targets), model)
-        to_float32(adaptable_parameters(model))
+        _add_adapters(model, rank, backbone.lora_targets)
     if compact:
         make_compact(model, backbone.int8, backbone.offload)
     return model
+
+
+def _add_adapters(model: Any, rank: int, targets: str | None) -> None:
+    chosen = [name for name, _ in model.named_modules() if targets and re.fullmatch(targets, name)]
+    if not chosen:
+        raise InputError(f"lora_targets {targets} names no layer of {type(model).__name__}")
+    experts = {name: layer for name, layer in fused_experts(model).items() if name in chosen}
+    stacks = [f"{name}.{stack}" for name, layer in experts.items() for stack, _ in layer.named_parameters()]
+    # The experts that one token meets share the rank.
+    ranks = {stack: max(rank // model.config.get_text_config().num_experts_per_tok, 1) for stack in stacks}
+    layers = [name for name in chosen if name not in experts]
+    adapters = LoraConfig(
+        r=rank,
+        lora_alpha=rank,
+        target_modules=layers,
+        target_parameters=stacks,
+        rank_pattern=ranks,
+        alpha_pattern=ranks,
+    )
+    inject_adapter_in_model(adapters, model)
+    to_float32(adaptable_parameters(model))
+
+
+def stored_class_name(backbone: StockConfig) -> str:
+    """The class that a pretrained diffusers model was saved from."""
+    with explaining_failure_to_load(backbone.pretrained):
+        settings = diffusers.AutoModel.load_config(backbone.pretrained, subfolder=backbone.subfolder)
+    return settings.get("_class_name", "a model from outside diffusers")
 
 
 def build_diffusers_model(

@@ -19,6 +19,7 @@ all_stages:
       autoencoder: {pretrained: &sd3 stabilityai/stable-diffusion-3.5-medium, subfolder: vae}
       generator:
         transformer: {pretrained: *sd3, subfolder: transformer, gradient_checkpointing: auto}
+        text: {t5: {dtype: bfloat16}, clip: {dtype: bfloat16}, max_tokens: 256}
       flow: {pretrained: *sd3, steps: 30, stride: 2, guidance: 7.0}
     speed: {cache_gib: 200, compile: true}
   data:

@@ -29,13 +29,13 @@ class LanguageConfig(StockConfig):
     """The multimodal language model. From scratch, it is a `Qwen3VLMoe`.
 
     Args:
-        lora_targets: Regular expression for the names of the layers that get adapters.
+        lora_targets: Regular expression for the names of the layers, and of the fused experts, that get adapters.
         image_px: Side of the square on which it sees a whole picture.
         boxes_as_text: Also spell each box out, from 0 to 1000, for a backbone that has learned to read such boxes.
         max_caption_tokens: Longer captions are refused.
     """
 
-    lora_targets: str = r".*(text_model|language_model).*\.(q|k|v|o|gate|up|down)_proj"
+    lora_targets: str | None = r".*(text_model|language_model).*\.((q|k|v|o|gate|up|down)_proj|experts)"
     image_px: int = 512
     boxes_as_text: bool = False
     max_caption_tokens: int = 1024

@@ -1,7 +1,7 @@
 """The whole Object-Uni network, and which parts each stage trains."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor, nn
@@ -9,13 +9,15 @@ from torch import Tensor, nn
 from object_uni.language.captions import object_names
 from object_uni.layout import Layout
 from object_uni.networks.anchor import AnchorConfig
-from object_uni.networks.generator import PATCH, Encoded, Generator, GeneratorConfig, Source
+from object_uni.networks.generator import Encoded, Generator, GeneratorConfig, Source
 from object_uni.networks.language_model import LanguageConfig
 from object_uni.networks.painter import Cuboids
 from object_uni.networks.pose_features import pose_features
 from object_uni.networks.reader import Prompt, Reader
 from shared.backbones.autoencoder import Autoencoder, AutoencoderConfig
+from shared.backbones.family import PATCH
 from shared.backbones.flow import Flow, FlowConfig
+from shared.backbones.registry import PICTURE_FAMILY, family_of, text_encoder_for
 from shared.errors import InputError
 from shared.geometry import render_cnocs
 from shared.networks.layers import padded
@@ -56,15 +58,22 @@ class ObjectUni(StagedNetwork):
 
     def __init__(self, config: ObjectUniConfig, vocabulary: Vocabulary) -> None:
         super().__init__(config, vocabulary)
-        self.flow = Flow(config.flow)
+        generator = config.generator
+        family = family_of(generator.transformer, PICTURE_FAMILY)
+        self.flow = Flow(config.flow, family)
         self.reader = Reader(config.language, config.anchor, vocabulary["pieces"], len(self.categories))
-        self.autoencoder = Autoencoder(config.autoencoder)
+        self.autoencoder = Autoencoder(config.autoencoder, family)
         if config.image_px < 1 or config.image_px % (PATCH * self.autoencoder.stride):
             raise InputError(f"image_px must be a multiple of {PATCH * self.autoencoder.stride}, not {config.image_px}")
         self.latent_side = config.image_px // self.autoencoder.stride
         self.generator = Generator(
-            config.generator, self.reader.language.width, self.autoencoder.channels, self.latent_side
+            family, generator, self.reader.language.width, self.autoencoder.channels, self.latent_side
         )
+        self.text = None
+        if generator.reads_captions:
+            one_length = replace(generator.text, pad_to=generator.text.max_tokens)
+            self.text = text_encoder_for(family, generator.transformer, one_length)
+            self.generator.check_text(self.text.width, self.text.pooled_width)
 
     def stage_parameters(self, stage: str) -> list[nn.Parameter]:
         if stage == "autoencoder":
@@ -74,7 +83,7 @@ class ObjectUni(StagedNetwork):
         return self.generator.adaptable_parameters(with_source=stage == "novel_views")
 
     def diffusion_blocks(self) -> list[nn.Module]:
-        return list(self.generator.transformer.transformer_blocks)
+        return self.generator.blocks()
 
     def blocks(self) -> list[nn.Module]:
         language = self.reader.language
@@ -130,7 +139,8 @@ class ObjectUni(StagedNetwork):
                 [condition.source_pixels for condition in conditions if condition.source_pixels is not None]
             )
             source = Source(self.latents(pixels, cache), self._cnocs_latents(before, cache))
-        return self.generator.encode(queried, self._cnocs_latents(layouts, cache), painted, source)
+        text = self.text([self.text.shortened(prompt.caption) for prompt in prompts], cache) if self.text else None
+        return self.generator.encode(queried, text, self._cnocs_latents(layouts, cache), painted, source)
 
 
 def _packed(layout: Layout) -> Tensor:

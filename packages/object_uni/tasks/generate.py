@@ -76,7 +76,9 @@ class Generating(Describing):
             encoded = network.encode(conditions, Cache())
 
             def velocity(latents: Tensor, sigma: Tensor, conditioned: bool) -> Tensor:
-                return network.generator(latents, sigma, encoded, torch.full_like(sigma, conditioned, dtype=torch.bool))
+                keep = torch.full_like(sigma, conditioned, dtype=torch.bool)
+                distilled_guidance = network.config.generator.transformer.distilled_guidance
+                return network.generator(latents, sigma, encoded, keep, distilled_guidance)
 
             noise = seeded_noise(shape, seeds, network.device)
             return network.autoencoder.decode(network.flow.sample(velocity, noise, steps, guidance))

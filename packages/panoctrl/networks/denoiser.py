@@ -1,115 +1,79 @@
-"""A stock FLUX transformer run on a panorama, with PanoControl between its blocks."""
+"""A stock diffusion transformer run on a panorama, with PanoControl between its blocks."""
 
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from typing import Any
+from functools import partial
+from typing import Literal
 
 import torch
-from diffusers import FluxTransformer2DModel
-from einops import rearrange
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from panoctrl.networks.control import Control, PanoControl
-from panoctrl.networks.lora import merge_lora
+from shared.backbones.backbone import Backbone
+from shared.backbones.blocks import recomputed
+from shared.backbones.family import PATCH, Family, Sizes
+from shared.backbones.registry import TransformerConfig
+from shared.backbones.seam import PRETRAINED_TOLERANCE, wrap_columns
+from shared.backbones.text import Embedding
 from shared.errors import InputError
-from shared.networks.layers import fourier_features, run_block, zero_modulation, zeroed
-from shared.networks.stock import StockConfig, build_diffusers_model
-
-PATCH = 2
+from shared.networks.layers import fourier_features, zeroed
 
 
 @dataclass
-class TransformerConfig(StockConfig):
-    """The FLUX transformer.
+class PanoTransformerConfig(TransformerConfig):
+    """The diffusion transformer.
 
     Args:
-        wrap: Round the horizontal rotary frequencies to whole turns, so that ±180° is a place like any other.
-        rope_theta: Base of the rotary frequencies. Pretrained FLUX needs 10000; a small grid is better served by less.
-        distilled_guidance: What a guidance-distilled model such as FLUX.1-dev is told when sampling. Training uses 1.
-        start_lora: A published LoRA, such as a panorama one, to merge into the pretrained weights first: a
-            .safetensors file, or a folder or hub id that holds one.
+        wrap: Round the horizontal rotary frequencies to whole turns, so that ±180° is a place like any other. True
+            rounds them all, the slow ones to zero. `auto` does so from scratch, and on pretrained weights rounds only
+            those that barely move.
     """
 
-    wrap: bool = True
-    rope_theta: float = 10000.0
-    distilled_guidance: float = 3.5
-    start_lora: str | None = None
+    wrap: bool | Literal["auto"] = "auto"
 
 
-class PanoDenoiser(nn.Module):
-    def __init__(
-        self, config: TransformerConfig, latent_channels: int, text_width: int, pooled_width: int, rows: int
-    ) -> None:
-        """`rows` is the height of the token grid in training. Other heights stretch its positions."""
-        super().__init__()
-        self.config, self.rows = config, rows
-        self._rotary = lru_cache(maxsize=64)(self._new_rotary)
-        if config.start_lora and not config.pretrained:
-            raise InputError("transformer.start_lora needs the pretrained model that it was trained on")
-        self.transformer: Any = build_diffusers_model(
-            FluxTransformer2DModel,
-            config,
-            partial(merge_lora, source=config.start_lora) if config.start_lora else None,
-            in_channels=latent_channels * PATCH**2,
-            joint_attention_dim=text_width,
-            pooled_projection_dim=pooled_width,
-        )
-        if not config.pretrained:
-            zero_modulation(self.transformer)
-        self.width: int = self.transformer.inner_dim
+class PanoDenoiser(Backbone):
+    def __init__(self, family: Family, config: PanoTransformerConfig, sizes: Sizes, rows: int) -> None:
+        """`rows` is the height of the token grid in training. Other heights stretch its rotary positions."""
+        super().__init__(family, config, sizes, 2 * rows * PATCH)
+        self.check_text(sizes.text_width, sizes.pooled_width)
+        self.rows = rows
+        if config.wrap:
+            if (rotary := family.rotary(self.transformer)) is None:
+                raise InputError(
+                    f"{family.name} has absolute positions, which cannot wrap around a panorama: choose a transformer "
+                    "with rotary ones, or set transformer.wrap to false and accept a seam"
+                )
+            tolerance = PRETRAINED_TOLERANCE if config.wrap == "auto" and config.pretrained else torch.inf
+            self.transformer.pos_embed.register_forward_hook(partial(wrap_columns, rotary, 2 * rows, tolerance))
         # Rotary positions are relative, but floor and ceiling are not.
         self.latitude = zeroed(nn.Linear(8, self.width))
-
-    def _new_rotary(self, text_tokens: int, rows: int, columns: int, device: torch.device) -> tuple[Tensor, Tensor]:
-        """Cosines and sines (text tokens + rows × columns, head width), as `FluxPosEmbed` lays them out."""
-        stretch = self.rows / rows
-        ids = F.pad(
-            torch.cartesian_prod(torch.arange(rows), torch.arange(columns)).double() * stretch, (1, 0, text_tokens, 0)
-        )
-        frequencies = [
-            self.config.rope_theta ** -(torch.arange(0, width, 2).double() / width)
-            for width in self.transformer.config.axes_dims_rope
-        ]
-        if self.config.wrap:
-            one_turn = 2 * torch.pi / (columns * stretch)
-            frequencies[2] = (frequencies[2] / one_turn).round() * one_turn
-        phases = torch.cat([ids[:, axis, None] * frequencies[axis] for axis in range(3)], -1).repeat_interleave(2, -1)
-        return phases.cos().float().to(device), phases.sin().float().to(device)
 
     def forward(
         self,
         latents: Tensor,
         sigma: Tensor,
-        text: Tensor,
-        text_mask: Tensor | None,
-        pooled: Tensor,
+        prompt: Embedding,
         controller: PanoControl,
         control: Control,
         distilled_guidance: float = 1.0,
     ) -> Tensor:
         """Noisy latents (B, C, h, w) at noise level sigma (B,) -> velocity (B, C, h, w)."""
-        flux = self.transformer
         rows, columns = latents.shape[-2] // PATCH, latents.shape[-1] // PATCH
-        image = flux.x_embedder(rearrange(latents, "b c (h p) (w q) -> b (h w) (c p q)", p=PATCH, q=PATCH))
-        half_turns = (torch.arange(rows, device=latents.device)[:, None] + 0.5) / (2 * rows)
-        image = image + self.latitude(fourier_features(half_turns, 4)).repeat_interleave(columns, 0)
-        guidance = [torch.full_like(sigma, 1000 * distilled_guidance)] if flux.config.guidance_embeds else []
-        time = flux.time_text_embed(1000 * sigma, *guidance, pooled)
-        text = flux.context_embedder(text)
-        if controller.as_text is not None:
-            text_mask = torch.ones_like(text[..., 0], dtype=torch.bool) if text_mask is None else text_mask
-            text_mask = torch.cat([text_mask, control.present], 1)
-            text = torch.cat([text, controller.as_text(control.gated)], 1)
-        rotary = self._rotary(text.shape[1], rows, columns, latents.device)
-        attention = {}
-        if text_mask is not None:
-            attention["attention_mask"] = F.pad(text_mask, (0, rows * columns), value=True)[:, None, None]
+        words = prompt.features.shape[1]
+        if controller.as_text is not None:  # room for the objects, which take these places once the text is embedded
+            features = F.pad(prompt.features, (0, 0, 0, control.present.shape[1]))
+            prompt = Embedding(features, torch.cat([prompt.attended(), control.present], 1), prompt.pooled)
 
-        checkpointed = self.config.gradient_checkpointing
-        for index, block in enumerate([*flux.transformer_blocks, *flux.single_transformer_blocks]):
-            if str(index) in controller.layers:
-                text, image = run_block(controller.layers[str(index)], text, image, control, checkpointed=checkpointed)
-            text, image = run_block(block, image, text, time, rotary, attention, checkpointed=checkpointed)
-        velocity = flux.proj_out(flux.norm_out(image, time)).float()
-        return rearrange(velocity, "b (h w) (c p q) -> b c (h p) (w q)", h=rows, p=PATCH, q=PATCH)
+        def before_block(index: int, text: Tensor, image: Tensor) -> tuple[Tensor, Tensor]:
+            if index == 0:
+                half_turns = (torch.arange(rows, device=image.device)[:, None] + 0.5) / (2 * rows)
+                image = image + self.latitude(fourier_features(half_turns, 4)).repeat_interleave(columns, 0)
+                if controller.as_text is not None:
+                    text = torch.cat([text[:, :words], controller.as_text(control.gated)], 1)
+            if str(index) not in controller.layers:
+                return text, image
+            checkpointing = self.transformer_config.gradient_checkpointing
+            return recomputed(checkpointing, image.device, controller.layers[str(index)], text, image, control)
+
+        return self.predict(latents, sigma, prompt, before_block, (), distilled_guidance, self.rows / rows)

@@ -6,11 +6,13 @@ import torch
 from torch import Tensor, nn
 
 from panoctrl.networks.control import Control, ControlConfig, Objects, PanoControl
-from panoctrl.networks.denoiser import PATCH, PanoDenoiser, TransformerConfig
+from panoctrl.networks.denoiser import PanoDenoiser, PanoTransformerConfig
 from panoctrl.networks.parser import PanoParse, Parse, ParserConfig
-from panoctrl.networks.text import Text, TextConfig, TextEncoder
 from shared.backbones.autoencoder import Autoencoder, AutoencoderConfig
+from shared.backbones.family import PATCH, Sizes
 from shared.backbones.flow import Flow, FlowConfig
+from shared.backbones.registry import PANORAMA_FAMILY, family_of, text_encoder_for
+from shared.backbones.text import Text, TextConfig
 from shared.errors import InputError
 from shared.networks.staged import StagedNetwork, Vocabulary, parameters_of
 from shared.networks.stock import adaptable_parameters
@@ -24,13 +26,15 @@ class PanoCtrlConfig:
         height: Of the panoramas in pixels. They are twice as wide.
         through_layout: Generate from a layout, which users can see and edit. False hands the queries straight to
             PanoControl, as the paper does, and takes prompts only.
+        seam_margin: Latent columns that the autoencoder sees across ±180°. By default, as many as it reaches.
     """
 
     height: int = 512
     through_layout: bool = True
+    seam_margin: int | None = None
     text: TextConfig = field(default_factory=TextConfig)
     autoencoder: AutoencoderConfig = field(default_factory=AutoencoderConfig)
-    transformer: TransformerConfig = field(default_factory=TransformerConfig)
+    transformer: PanoTransformerConfig = field(default_factory=PanoTransformerConfig)
     parser: ParserConfig = field(default_factory=ParserConfig)
     control: ControlConfig = field(default_factory=ControlConfig)
     flow: FlowConfig = field(default_factory=FlowConfig)
@@ -43,15 +47,16 @@ class PanoCtrl(StagedNetwork):
 
     def __init__(self, config: PanoCtrlConfig, vocabulary: Vocabulary) -> None:
         super().__init__(config, vocabulary)
-        self.flow = Flow(config.flow)
-        self.text = TextEncoder(config.text)
-        self.autoencoder = Autoencoder(config.autoencoder, wrap=True)
+        family = family_of(config.transformer, PANORAMA_FAMILY)
+        if "tokens" in config.control.branches and not family.takes_attention_mask:
+            raise InputError(f"control.branches: `tokens` needs attention masks, which {family.name} does not take")
+        self.flow = Flow(config.flow, family)
+        self.text = text_encoder_for(family, config.transformer, config.text)
+        self.autoencoder = Autoencoder(config.autoencoder, family, config.seam_margin)
         rows, _ = self.token_grid(config.height)
-        self.denoiser = PanoDenoiser(
-            config.transformer, self.autoencoder.channels, self.text.width, self.text.pooled_width, rows
-        )
-        flux = self.denoiser.transformer.config
-        if not set(config.control.blocks) <= set(range(flux.num_layers + flux.num_single_layers)):
+        sizes = Sizes(self.autoencoder.channels, self.text.width, self.text.pooled_width)
+        self.denoiser = PanoDenoiser(family, config.transformer, sizes, rows)
+        if not set(config.control.blocks) <= set(range(len(self.denoiser.blocks()))):
             raise InputError(f"control.blocks {config.control.blocks} names a block that the transformer does not have")
         self.parser = PanoParse(config.parser, self.text.width, len(self.categories))
         self.control = PanoControl(
@@ -68,7 +73,7 @@ class PanoCtrl(StagedNetwork):
         )
 
     def diffusion_blocks(self) -> list[nn.Module]:
-        return [*self.denoiser.transformer.transformer_blocks, *self.denoiser.transformer.single_transformer_blocks]
+        return self.denoiser.blocks()
 
     def token_grid(self, height: int) -> tuple[int, int]:
         pixels = PATCH * self.autoencoder.stride
@@ -102,6 +107,5 @@ class PanoCtrl(StagedNetwork):
         """(B, C, h, w). Where `conditioned` (B,) is false, neither the text nor the objects are seen."""
         keep = conditioned[:, None]
         control = control._replace(present=control.present & keep, aggregation=control.aggregation * keep[..., None])
-        mask = text.attended if self.config.text.pad_to else text.mask & keep
-        features, pooled = text.features * keep[..., None], text.pooled * keep
-        return self.denoiser(latents, sigma, features, mask, pooled, self.control, control, distilled_guidance)
+        prompt = text.embedding.where(conditioned, text.blank)
+        return self.denoiser(latents, sigma, prompt, self.control, control, distilled_guidance)

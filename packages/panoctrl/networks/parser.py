@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from panoctrl.networks.text import LENGTH_STEP
+from shared.backbones.text import LENGTH_STEP
 from shared.geometry import MAX_SPAN_DEG, SECTORS, AngleBins, lonlat_to_ray, ray_to_lonlat, sector_index
 from shared.geometry.numerics import without_autocast
 from shared.networks.layers import fourier_features, mlp, self_attention_block

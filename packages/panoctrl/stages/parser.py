@@ -14,10 +14,10 @@ from panoctrl.language.grammar import Caption, Grammar, Wordings
 from panoctrl.language.layouts import LayoutSampler
 from panoctrl.losses import LossWeights, Targets, parse_loss, parse_quality
 from panoctrl.networks.parser import Parse
-from panoctrl.networks.text import Text
 from panoctrl.pipeline import PanoCtrlPipeline
 from panoctrl.records import PanoObject, PanoRecord, bfov_tensor
 from panoctrl.stages.base import PanoCtrlStage
+from shared.backbones.text import Text
 from shared.networks.layers import padded
 from shared.training.module import Scores
 from shared.training.samples import Batch, Samples

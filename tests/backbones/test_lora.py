@@ -58,3 +58,19 @@ def test_diffusers_loads_our_lora(hub, tmp_path):
         half,
     )
     assert_close(transformer(*inputs).sample, network.denoiser.transformer(*inputs).sample, atol=1e-5, rtol=0)
+
+
+@pytest.mark.parametrize("family", ["flux", "klein", "sd3"])
+def test_lora_reaches_every_projection_of_every_attention(on_family, family):
+    transformer = on_family("object_uni", family, "generator.transformer.lora_rank=2").generator.transformer
+    layers = {name: layer for name, layer in transformer.named_modules() if ".attn" in name and ".lora_" not in name}
+    assert [name for name, layer in layers.items() if type(layer) is torch.nn.Linear and "base_layer" not in name] == []
+    assert any(".attn2." in name for name in layers) == (family == "sd3")
+
+
+@pytest.mark.parametrize("family", ["klein", "sd3"])
+def test_every_family_can_start_from_a_published_lora(hub, on_family, tmp_path, family):
+    change = published(tmp_path)
+    ours = on_family("object_uni", family, f"generator.transformer.start_lora={tmp_path}").generator.transformer
+    stock = diffusers.AutoModel.from_pretrained(str(hub / family / "transformer"))
+    assert_close(ours.get_submodule(LAYER).weight, stock.get_submodule(LAYER).weight + change)
