@@ -48,6 +48,17 @@ class Noised(NamedTuple):
     conditioned: Tensor  # (B,) false where the conditions are to be dropped
 
 
+class Known(NamedTuple):
+    """A picture that is kept wherever it is not `free`."""
+
+    latents: Tensor  # (B, C, h, w)
+    free: Tensor  # (B, 1, h, w)
+
+    def held(self, velocity: Tensor, noisy: Tensor, sigma: Tensor) -> Tensor:
+        """`velocity` where it is free, and elsewhere the one that leads from `noisy` straight to this picture."""
+        return torch.where(self.free, velocity, (noisy - self.latents) / sigma[:, None, None, None])
+
+
 def seeded_noise(shape: Sequence[int], seeds: Sequence[int], device: torch.device) -> Tensor:
     """(len(seeds), *shape). A seed gives the same noise in any batch and on any device."""
     return torch.stack([torch.randn(*shape, generator=torch.Generator().manual_seed(seed)) for seed in seeds]).to(
@@ -85,23 +96,34 @@ class Flow:
         noise: Tensor,
         steps: int | None = None,
         guidance: float | None = None,
+        known: Known | None = None,
+        start_sigma: float = 1.0,
     ) -> Tensor:
-        """Integrate `velocity(latents, sigma (B,), conditioned)` from noise (B, C, h, w) to clean latents."""
+        """Integrate `velocity(latents, sigma (B,), conditioned)` from noise (B, C, h, w) to clean latents.
+
+        With a `start_sigma` below 1, the free part of `known` is not drawn anew, but noised that far and refined.
+        """
         steps, stride = (self.config.steps, max(self.config.stride, 1)) if steps is None else (steps, 1)
         guidance = self.config.guidance if guidance is None else guidance
         if steps < 1 or not math.isfinite(guidance):
             raise InputError(f"sampling needs at least 1 step and a finite guidance, not {steps} and {guidance}")
         unshifted = self.family.sigmas(steps) if self.config.pretrained else None
         self.scheduler.set_timesteps(steps, sigmas=unshifted, mu=self._log_shift(noise, steps))
-        latents, direction, slope, known_sigma = noise, noise, torch.zeros_like(noise), 1.0
-        levels = tqdm(list(pairwise(self.scheduler.sigmas.tolist())), "Denoising", unit="step", delay=3, leave=False)
-        for step, (sigma, next_sigma) in enumerate(levels):
+        levels, latents = self.scheduler.sigmas.tolist(), noise
+        if known and start_sigma < 1:
+            levels = [start_sigma, *(sigma for sigma in levels if sigma < start_sigma)]
+            latents = known.latents.lerp(noise, start_sigma)
+        direction, slope, found_at = noise, torch.zeros_like(noise), 1.0
+        for step, (sigma, next_sigma) in enumerate(
+            tqdm(list(pairwise(levels)), "Denoising", unit="step", delay=3, leave=False)
+        ):
             if step % stride == 0:
                 sigmas = noise.new_full((len(noise),), sigma)
                 found = velocity(latents, sigmas, True).float()
                 if guidance != 1:
                     found = velocity(latents, sigmas, False).float().lerp(found, guidance)
-                slope = (found - direction) / (sigma - known_sigma) if step else slope
-                direction, known_sigma = found, sigma
-            latents = latents + (next_sigma - sigma) * (direction + (sigma - known_sigma) * slope)
+                found = known.held(found, latents, sigmas) if known else found
+                slope = (found - direction) / (sigma - found_at) if step else slope
+                direction, found_at = found, sigma
+            latents = latents + (next_sigma - sigma) * (direction + (sigma - found_at) * slope)
         return latents

@@ -9,14 +9,17 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from panoctrl.networks.control import Control, PanoControl
+from panoctrl.networks.known import KnownInput
 from shared.backbones.backbone import Backbone
 from shared.backbones.blocks import recomputed
 from shared.backbones.family import PATCH, Family, Sizes
+from shared.backbones.flow import Known
 from shared.backbones.registry import TransformerConfig
 from shared.backbones.seam import PRETRAINED_TOLERANCE, wrap_columns
 from shared.backbones.text import Embedding
 from shared.errors import InputError
 from shared.networks.layers import fourier_features, zeroed
+from shared.networks.stock import adaptable_parameters
 
 
 @dataclass
@@ -33,7 +36,9 @@ class PanoTransformerConfig(TransformerConfig):
 
 
 class PanoDenoiser(Backbone):
-    def __init__(self, family: Family, config: PanoTransformerConfig, sizes: Sizes, rows: int) -> None:
+    def __init__(
+        self, family: Family, config: PanoTransformerConfig, sizes: Sizes, rows: int, reads_known: bool = False
+    ) -> None:
         """`rows` is the height of the token grid in training. Other heights stretch its rotary positions."""
         super().__init__(family, config, sizes, 2 * rows * PATCH)
         self.check_text(sizes.text_width, sizes.pooled_width)
@@ -48,6 +53,11 @@ class PanoDenoiser(Backbone):
             self.transformer.pos_embed.register_forward_hook(partial(wrap_columns, rotary, 2 * rows, tolerance))
         # Rotary positions are relative, but floor and ceiling are not.
         self.latitude = zeroed(nn.Linear(8, self.width))
+        self.known_input = KnownInput(sizes.latent_channels, self.width) if reads_known else None
+
+    def adaptable_parameters(self) -> list[nn.Parameter]:
+        own = [weight for name, weight in self.named_parameters() if not name.startswith("transformer.")]
+        return own + adaptable_parameters(self.transformer)
 
     def forward(
         self,
@@ -57,8 +67,13 @@ class PanoDenoiser(Backbone):
         controller: PanoControl,
         control: Control,
         distilled_guidance: float = 1.0,
+        known: Known | None = None,
+        band: tuple[float, float] = (0.0, 1.0),
     ) -> Tensor:
-        """Noisy latents (B, C, h, w) at noise level sigma (B,) -> velocity (B, C, h, w)."""
+        """Noisy latents (B, C, h, w) at noise level sigma (B,) -> velocity (B, C, h, w).
+
+        A piece of a panorama gives its top and bottom as `band`, in shares of the way from pole to pole.
+        """
         rows, columns = latents.shape[-2] // PATCH, latents.shape[-1] // PATCH
         words = prompt.features.shape[1]
         if controller.as_text is not None:  # room for the objects, which take these places once the text is embedded
@@ -67,8 +82,11 @@ class PanoDenoiser(Backbone):
 
         def before_block(index: int, text: Tensor, image: Tensor) -> tuple[Tensor, Tensor]:
             if index == 0:
-                half_turns = (torch.arange(rows, device=image.device)[:, None] + 0.5) / (2 * rows)
+                down = (torch.arange(rows, device=image.device)[:, None] + 0.5) / rows
+                half_turns = (band[0] + down * (band[1] - band[0])) / 2
                 image = image + self.latitude(fourier_features(half_turns, 4)).repeat_interleave(columns, 0)
+                if known and self.known_input:
+                    image = image + self.known_input(known)
                 if controller.as_text is not None:
                     text = torch.cat([text[:, :words], controller.as_text(control.gated)], 1)
             if str(index) not in controller.layers:

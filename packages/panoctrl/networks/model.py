@@ -10,12 +10,11 @@ from panoctrl.networks.denoiser import PanoDenoiser, PanoTransformerConfig
 from panoctrl.networks.parser import PanoParse, Parse, ParserConfig
 from shared.backbones.autoencoder import Autoencoder, AutoencoderConfig
 from shared.backbones.family import PATCH, Sizes
-from shared.backbones.flow import Flow, FlowConfig
+from shared.backbones.flow import Flow, FlowConfig, Known
 from shared.backbones.registry import PANORAMA_FAMILY, family_of, text_encoder_for
 from shared.backbones.text import Text, TextConfig
 from shared.errors import InputError
 from shared.networks.staged import StagedNetwork, Vocabulary, parameters_of
-from shared.networks.stock import adaptable_parameters
 
 
 @dataclass
@@ -27,11 +26,14 @@ class PanoCtrlConfig:
         through_layout: Generate from a layout, which users can see and edit. False hands the queries straight to
             PanoControl, as the paper does, and takes prompts only.
         seam_margin: Latent columns that the autoencoder sees across ±180°. By default, as many as it reaches.
+        masked_share: Of the training panoramas, how many come with a part already known, as in `edit` and
+            `generate --image`. 0 leaves out the input for that, as the paper does.
     """
 
     height: int = 512
     through_layout: bool = True
     seam_margin: int | None = None
+    masked_share: float = 0.0
     text: TextConfig = field(default_factory=TextConfig)
     autoencoder: AutoencoderConfig = field(default_factory=AutoencoderConfig)
     transformer: PanoTransformerConfig = field(default_factory=PanoTransformerConfig)
@@ -55,7 +57,7 @@ class PanoCtrl(StagedNetwork):
         self.autoencoder = Autoencoder(config.autoencoder, family, config.seam_margin)
         rows, _ = self.token_grid(config.height)
         sizes = Sizes(self.autoencoder.channels, self.text.width, self.text.pooled_width)
-        self.denoiser = PanoDenoiser(family, config.transformer, sizes, rows)
+        self.denoiser = PanoDenoiser(family, config.transformer, sizes, rows, config.masked_share > 0)
         if not set(config.control.blocks) <= set(range(len(self.denoiser.blocks()))):
             raise InputError(f"control.blocks {config.control.blocks} names a block that the transformer does not have")
         self.parser = PanoParse(config.parser, self.text.width, len(self.categories))
@@ -68,9 +70,7 @@ class PanoCtrl(StagedNetwork):
             return [] if self.config.autoencoder.pretrained else parameters_of([self.autoencoder])
         if stage == "parser":
             return parameters_of([self.parser])
-        return parameters_of([self.parser, self.control, self.denoiser.latitude]) + adaptable_parameters(
-            self.denoiser.transformer
-        )
+        return parameters_of([self.parser, self.control]) + self.denoiser.adaptable_parameters()
 
     def diffusion_blocks(self) -> list[nn.Module]:
         return self.denoiser.blocks()
@@ -103,9 +103,10 @@ class PanoCtrl(StagedNetwork):
         control: Control,
         conditioned: Tensor,
         distilled_guidance: float = 1.0,
+        known: Known | None = None,
     ) -> Tensor:
         """(B, C, h, w). Where `conditioned` (B,) is false, neither the text nor the objects are seen."""
         keep = conditioned[:, None]
         control = control._replace(present=control.present & keep, aggregation=control.aggregation * keep[..., None])
         prompt = text.embedding.where(conditioned, text.blank)
-        return self.denoiser(latents, sigma, prompt, self.control, control, distilled_guidance)
+        return self.denoiser(latents, sigma, prompt, self.control, control, distilled_guidance, known)
