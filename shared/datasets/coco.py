@@ -73,7 +73,7 @@ def _labelled_size(image: dict[str, Any], path: Path, header: Header) -> tuple[f
 
 def _annotations(path: Path, coco: dict[str, Any], left_out: LeftOut) -> dict[str, list[Annotation]]:
     """By the id of their image."""
-    names = {str(category["id"]): category.get("name") for category in coco["categories"]}
+    names = {str(category["id"]): str(category.get("name") or "") for category in coco["categories"]}
     listed, by_image = {str(image.get("id")) for image in coco["images"]}, defaultdict(list)
     for number, entry in enumerate(coco.get("annotations") or []):
         place = f"{path}: annotations.{number}"

@@ -269,3 +269,21 @@ def test_real_kitti_cuboids_project_onto_their_labelled_boxes(real_data):
         )
         misfits_px += [np.abs(np.subtract(car.box, box)).max() for car, box in zip(cars, projected.boxes, strict=True)]
     assert np.median(misfits_px) < 1.5
+
+
+def test_coco_s_boxes_are_upright_clipped_and_without_crowds(tmp_path, capsys):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.new("RGB", (100, 80)).save(tmp_path / "a.jpg", exif=exif)
+    sizes = {1: (80, 100), 2: (100, 80)}  # as it is shown, and as it is stored
+    boxes = [(1, [5, 6, 90, 54], 0), (1, [0, 0, 9, 9], 1), (2, [5, 6, 65, 54], 0)]
+    content = {
+        "images": [{"id": n, "file_name": "a.jpg", "width": size[0], "height": size[1]} for n, size in sizes.items()],
+        "categories": [{"id": 3, "name": "Couch"}],
+        "annotations": [{"image_id": n, "category_id": 3, "bbox": box, "iscrowd": crowd} for n, box, crowd in boxes],
+    }
+    put(tmp_path / "c.json", json.dumps(content))
+    main(["import", "coco", str(tmp_path), "--output", str(tmp_path / "out.jsonl")])
+    records = read_records(tmp_path / "out.jsonl", SceneRecord)
+    assert [record.boxes for record in records] == [[(5, 6, 80, 60)], [(20, 5, 74, 70)]]
+    assert records[0].objects[0].category == "sofa" and reasons(capsys) == ["crowds"]
