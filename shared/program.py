@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 
 from shared.errors import InputError, is_text
 from shared.judges.names import CLIP
+from shared.progress import waiting
 from shared.records.guard import check_output, guarding_inputs, note_input
 
 Handler = Callable[[argparse.Namespace], None]
@@ -168,7 +169,8 @@ class Program:
 
         if arguments.output:
             check_output(*score_files(arguments.output))
-        module = import_module(f"{self.package}.evaluation.evaluate")
+        with waiting("Loading"):
+            module = import_module(f"{self.package}.evaluation.evaluate")
         with joined_ranks() as ranks:
             evaluation = module.evaluate(manifests, settings_from(arguments, module.EvaluateSettings), ranks)
         if not ranks.rank:

@@ -14,6 +14,7 @@ from shared.progress import progress, waiting
 if TYPE_CHECKING:
     from object_uni.pipeline import ObjectUniPipeline
     from object_uni.records import SceneRecord
+    from object_uni.sources import Source
 
 _RECORD_SUFFIXES = (".json", ".jsonl")
 
@@ -45,34 +46,44 @@ def _records(path: Path) -> "list[SceneRecord]":
     return records
 
 
+def _sources(arguments: Namespace) -> "list[Source]":
+    from object_uni.sources import gathered
+
+    items: list[Path | SceneRecord] = []
+    for path in arguments.sources or [arguments.manifest]:
+        is_records = arguments.manifest or (path.suffix.lower() in _RECORD_SUFFIXES and not path.is_dir())
+        items += _records(path) if is_records else [path]
+    return gathered(items, arguments.box)
+
+
 def _understand(arguments: Namespace) -> None:
     from object_uni.drawing import drawing_paths, save_drawing
-    from object_uni.records import SceneRecord
+    from object_uni.tables import csv_rows
     from shared.records.files import json_line, relative_to_file
     from shared.records.guard import check_output
     from shared.records.jobs import Results, job_key, version_of
 
-    path = arguments.manifest or arguments.source
-    is_picture = not arguments.manifest and path.suffix.lower() not in _RECORD_SUFFIXES
-    records = [SceneRecord(image=path, objects=[])] if is_picture else _records(path)
+    if bool(arguments.sources) == bool(arguments.manifest):
+        raise InputError("name pictures, folders or scenes, or else a --manifest")
+    sources, output, describing = _sources(arguments), arguments.output, arguments.command == "describe"
+    records = [source.record for source in sources]
     drawings = drawing_paths(records, arguments.draw) if arguments.draw else []
     check_output(*drawings)
     versions = [version_of(record.image) for record in records if record.image and record.image.is_file()]
-    job = job_key(arguments.model, choices_of(arguments), arguments.draw, *records, *versions)
-    results, pipeline = Results(arguments.output, job), _pipeline(arguments)
-    understand = pipeline.estimate_lazily if arguments.command == "estimate" else pipeline.describe_lazily
-    answers = understand(path if is_picture else records[results.done :], arguments.box)
-    relative = relative_to_file(arguments.output)
+    results = Results(output, job_key(arguments.model, choices_of(arguments), arguments.draw, *records, *versions))
+    pipeline, relative, done = _pipeline(arguments), relative_to_file(output), results.done
+    answers = (pipeline.describe_lazily if describing else pipeline.estimate_lazily)(sources[done:])
 
-    def lines() -> Iterator[str]:
-        for number, record in enumerate(progress(answers, "Reading", len(records), done=results.done), results.done):
-            if is_picture and not record.objects:
-                print(f"The detector found nothing in {path}. Give boxes with --box.", file=sys.stderr)
+    def written() -> Iterator[str]:
+        for row, record in enumerate(progress(answers, "Reading", len(records), done=done), done):
+            if sources[row].to_detect and not record.objects:
+                print(f"The detector found nothing in {record.image}. Give boxes with --box.", file=sys.stderr)
             if drawings:
-                save_drawing(record, drawings[number])
-            yield json_line(relative(record))
+                save_drawing(record, drawings[row])
+            is_table = output and output.suffix.lower() == ".csv"
+            yield csv_rows(relative(record), row + 1, describing) if is_table else json_line(relative(record))
 
-    results.extend(lines())
+    results.extend(written())
 
 
 def _generate(arguments: Namespace) -> None:
@@ -90,16 +101,16 @@ def _rotate(arguments: Namespace) -> None:
 
     angles = arguments.azimuth, arguments.polar, arguments.rotation
     sampling = arguments.seed, arguments.steps, arguments.guidance
+    boxed, keep = (arguments.image, arguments.box), arguments.keep
     if arguments.output.suffix.lower() == ".gif":
-        if angles != (None, None, None):
+        if (*angles, arguments.by) != (None,) * 4:
             raise InputError("a .gif is a whole turn from the present pose, so it takes no angles")
-        frames = _pipeline(arguments).turntable(arguments.image, arguments.box, arguments.frames, *sampling)
-        save_animation(frames, arguments.output)
+        save_animation(_pipeline(arguments).turntable(*boxed, arguments.frames, *sampling, keep=keep), arguments.output)
         return
-    if arguments.azimuth is None:
-        raise InputError("give --azimuth, or a .gif as --output for a whole turn")
+    if arguments.azimuth is None and arguments.by is None:
+        raise InputError("give --azimuth or --by, or a .gif as --output for a whole turn")
     check_image_suffix(arguments.output)
-    save_image(_pipeline(arguments).rotate(arguments.image, arguments.box, *angles, *sampling), arguments.output)
+    save_image(_pipeline(arguments).rotate(*boxed, *angles, *sampling, by=arguments.by, keep=keep), arguments.output)
 
 
 def _cnocs(arguments: Namespace) -> None:
@@ -130,15 +141,14 @@ def _add_detector(parser: ArgumentParser) -> None:
 
 
 def _add_sources(parser: ArgumentParser) -> None:
-    sources = parser.add_mutually_exclusive_group(required=True)
-    sources.add_argument("source", nargs="?", type=Path, metavar="IMAGE|SCENE.json")
-    sources.add_argument("--manifest", type=Path, help="records, one a line")
+    parser.add_argument("sources", nargs="*", type=Path, metavar="IMAGE|FOLDER|SCENE.json")
+    parser.add_argument("--manifest", type=Path, help="records, one a line")
     parser.add_argument(
         "--box", type=_box, action="append", metavar="X1,Y1,X2,Y2", help="in pixels; once for each object"
     )
     _add_detector(parser)
     parser.add_argument("--draw", type=Path, metavar="DIR", help="also save each picture with its boxes and axes")
-    parser.add_argument("--output", type=Path, help="default: standard output")
+    parser.add_argument("--output", type=Path, help=".jsonl, or .csv for a row an object (default: standard output)")
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -155,7 +165,12 @@ def main(argv: list[str] | None = None) -> None:
     rotate = program.command("rotate", _rotate, "turn one object of a picture", model=True)
     rotate.add_argument("image", type=Path)
     rotate.add_argument("--box", type=_box, required=True, metavar="X1,Y1,X2,Y2", help="in pixels")
-    rotate.add_argument("--azimuth", type=float, help="0 faces the camera, and 90 faces image-left")
+    rotate.add_argument(
+        "--keep", type=_box, action="append", default=[], metavar="X1,Y1,X2,Y2", help="a neighbour to leave whole"
+    )
+    facing = rotate.add_mutually_exclusive_group()
+    facing.add_argument("--azimuth", type=float, help="0 faces the camera, and 90 faces image-left")
+    facing.add_argument("--by", type=float, metavar="DEGREES", help="add this to its present azimuth")
     rotate.add_argument("--polar", type=float, help="0 is seen from above, and 90 level (default: as it is)")
     rotate.add_argument("--rotation", type=float, help="counterclockwise in the image (default: as it is)")
     rotate.add_argument("--frames", type=int, default=24, help="of a turntable (default: 24)")
@@ -168,7 +183,7 @@ def main(argv: list[str] | None = None) -> None:
     cnocs.add_argument("scene", type=Path, metavar="SCENE.json")
     cnocs.add_argument("--output", type=Path, required=True, help=".npy (float32, H×W×3, −1 to 1) or .png")
 
-    program.import_command(_import, ["imagenet3d", "kitti", "objectron", "omni3d", "omninocs"])
+    program.import_command(_import, ["coco", "imagenet3d", "kitti", "objectron", "omni3d", "omninocs"])
 
     build = program.build_command(_build, "filter, balance, split and caption manifests into a dataset", device=True)
     build.add_argument("--max-objects", type=count, default=6, help="a picture with more is cluttered (default: 6)")

@@ -7,6 +7,7 @@ from PIL import Image
 
 from object_uni.layout import cnocs_strips, framed
 from object_uni.records import SceneRecord
+from shared.progress import waiting
 from shared.records.files import replacing
 from shared.records.images import save_image, to_image
 
@@ -18,7 +19,8 @@ def save_cnocs(scene: SceneRecord, path: Path) -> None:
         image = Image.new("RGB", (width, height))
         for top, strip in cnocs_strips(scene):
             image.paste(to_image(strip), (0, top))
-        save_image(image, path)
+        with waiting("Saving"):
+            save_image(image, path)
         return
     with replacing(path) as scratch, scratch.open("wb") as file:
         np.lib.format.write_array_header_1_0(

@@ -1,5 +1,6 @@
 """Boxes, axes and cuboids drawn on pictures."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -11,10 +12,10 @@ from object_uni.records import SceneRecord
 from shared.geometry import CUBOID_EDGES, angles_to_matrix, cuboid_corners, project_points, render_cnocs
 from shared.records.images import open_image, save_image
 
+DRAWING_NAME = re.compile(r".*\.poses(-\d+)?\.jpg")
 _AXIS_COLOURS = ("#ff2020", "#20d020", "#3070ff")  # front, left, up, as in CNOCS
 # Front, left, top, the three opposite them, and the background.
 _FACE_COLOURS = ((205, 70, 70), (80, 165, 90), (80, 120, 205), (105,) * 3, (135,) * 3, (80,) * 3, (38, 44, 56))
-_MIN_CONFIDENCE = 0.3
 
 
 def draw_poses(image: Image.Image, record: SceneRecord) -> Image.Image:
@@ -28,7 +29,7 @@ def draw_poses(image: Image.Image, record: SceneRecord) -> Image.Image:
         if thing.orientation:
             x, y, length = (x1 + x2) / 2, (y1 + y2) / 2, 0.45 * max(x2 - x1, y2 - y1)
             axes = zip(angles_to_matrix(torch.tensor(thing.angles_deg())).T.tolist(), _AXIS_COLOURS, strict=True)
-            shown = list(axes)[2 if thing.confidence is not None and thing.confidence < _MIN_CONFIDENCE else 0 :]
+            shown = list(axes)[0 if thing.faces_a_way else 2 :]
             for (right, down, _), colour in sorted(shown, key=lambda axis: -axis[0][2]):
                 for fill, width in (("black", 2 * line_px + 2), (colour, 2 * line_px)):
                     pen.line((x, y, x + length * right, y + length * down), fill, width)

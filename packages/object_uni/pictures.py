@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from PIL import Image, ImageOps
 from torch import Tensor
 
 from object_uni.records import Box
@@ -68,13 +68,3 @@ def object_crop(
         inverse = [part for x, y in rows for part in (x, y, middle * (1 - x - y))]
         square = square.transform(square.size, Image.Transform.AFFINE, inverse, _BICUBIC, fillcolor="white")
     return to_pixels(square)
-
-
-def paste_regions(original: Image.Image, edited: Image.Image, boxes: list[Box]) -> Image.Image:
-    """`edited` inside the boxes, fading to `original` just outside them."""
-    feather_px = 0.015 * max(original.size)
-    mask = Image.new("L", original.size)
-    for x1, y1, x2, y2 in boxes:
-        grown = 2 * feather_px
-        ImageDraw.Draw(mask).rectangle((x1 - grown, y1 - grown, x2 + grown, y2 + grown), 255)
-    return Image.composite(edited, original, mask.filter(ImageFilter.BoxBlur(feather_px)))

@@ -6,9 +6,11 @@ from pydantic import AfterValidator, Field, model_validator
 
 from shared.records.categories import UNKNOWN_CATEGORY
 from shared.records.schema import Category, Positive, Probability, Record, Strict
+from shared.records.sizes import WITHOUT_FRONT
 
 MAX_SIDE_PX = 16384
 MAX_OBJECTS = 1000
+MIN_CONFIDENCE = 0.3  # of an object with a front. A blind guess has 0.17.
 
 Vector = tuple[float, float, float]
 Box = tuple[float, float, float, float]
@@ -56,9 +58,11 @@ class SceneObject(Strict):
     orientation: Orientation | None = None
     location: Vector | None = None
     size: tuple[Positive, Positive, Positive] | None = None
-    # Predictions add these two. On input they are ignored.
+    has_front: bool | None = None
+    # Predictions add these.
     confidence: Probability | None = None
     matrix: tuple[Vector, Vector, Vector] | None = None
+    replaced_text: str | None = None  # the model's own line, if the spatial text has another
 
     @model_validator(mode="after")
     def _has_a_place(self) -> Self:
@@ -67,6 +71,13 @@ class SceneObject(Strict):
         if self.location is not None and self.location[2] <= 0:
             raise ValueError(f"location {list(self.location)} is not in front of the camera: z must be above 0")
         return self
+
+    @property
+    def faces_a_way(self) -> bool:
+        """Whether its azimuth means anything. Drawings, text, datasets and scores all ask this."""
+        if self.has_front is not None:
+            return self.has_front
+        return self.category not in WITHOUT_FRONT and (self.confidence is None or self.confidence >= MIN_CONFIDENCE)
 
     def angles_deg(self) -> Vector:
         assert self.orientation is not None

@@ -29,7 +29,7 @@ def _prompts(arguments: Namespace) -> dict[str, str]:
     lines = {"the prompt": arguments.prompt}
     if arguments.prompts:
         lines = {f"{arguments.prompts}:{n}": line for n, line in enumerate(read_text(arguments.prompts).split("\n"), 1)}
-    prompts = {origin: line.strip() for origin, line in lines.items() if line.strip()}
+    prompts = {origin: " ".join(line.split()) for origin, line in lines.items() if line.strip()}
     if not prompts:
         raise InputError(f"{arguments.prompts} holds no prompt" if arguments.prompts else "the prompt is empty")
     return prompts

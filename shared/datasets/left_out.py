@@ -1,5 +1,6 @@
 """What an importer leaves out, and why."""
 
+import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -62,12 +63,14 @@ class LeftOut:
         return records
 
 
-def pictures_in(folder: Path, left_out: LeftOut) -> list[Path]:
+def pictures_in(folder: Path, left_out: LeftOut, drawings: re.Pattern[str] | None = None) -> list[Path]:
     """The sound pictures in and below a folder. Every other file is left out, but for a picture's `.txt` caption."""
     files, pictures = sorted(files_below(folder)), []
     captions = {path.with_suffix(".txt") for path in files if path.suffix.lower() != ".txt"}
     for path in progress(files, "Checking", unit=" files"):
-        if path.suffix.lower() in (*IMAGE_SUFFIXES, *RADIANCE_SUFFIXES):
+        if drawings and drawings.fullmatch(path.name):
+            left_out.add("images", "this program's own drawings")
+        elif path.suffix.lower() in (*IMAGE_SUFFIXES, *RADIANCE_SUFFIXES):
             with left_out.trying("images", path, "a picture"):
                 if not is_text(str(path)):
                     raise Unusable(f"{path}: rename it", "names that are not UTF-8")

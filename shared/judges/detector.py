@@ -1,5 +1,6 @@
 """Object detectors, with fixed classes (DETR) or prompted by name (Grounding DINO, OWL)."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -34,6 +35,13 @@ class Detector(Protocol):
         """`categories` are what to look for. A detector with fixed classes may report others too."""
 
 
+def detect_each(detector: Detector, images: Sequence[Image.Image], categories: Sequence[str]) -> list[list[Detection]]:
+    """In a batch, unless the detector is a user's own."""
+    if isinstance(detector, PromptedDetector):
+        return detector.detect_batch(images, categories)
+    return [detector.detect(image, categories) for image in images]
+
+
 class PromptedDetector:
     """What Grounding DINO's two back ends have in common."""
 
@@ -42,19 +50,29 @@ class PromptedDetector:
     def __init__(self, name: str, threshold: float | None) -> None:
         self.name, self.threshold = name, 0.35 if threshold is None else threshold
 
-    @torch.no_grad()
     def detect(self, image: Image.Image, categories: Sequence[str]) -> list[Detection]:
         """The most confident first."""
-        found = self._find(image.reduce(max(1, max(image.size) // MAX_SIDE_PX)), categories)
-        detections = []
-        for name, box, score in sorted(found, key=lambda item: -item[2]):
-            x1, y1, x2, y2 = (min(max(edge, 0), 1) * side for edge, side in zip(box, image.size * 2, strict=True))
-            if x2 - x1 >= 2 and y2 - y1 >= 2 and name != "N/A":
-                detections.append(Detection(canonical_category(name), (x1, y1, x2, y2), score))
+        return self.detect_batch([image], categories)[0]
+
+    @torch.no_grad()
+    def detect_batch(self, images: Sequence[Image.Image], categories: Sequence[str]) -> list[list[Detection]]:
+        """Pictures of one size share a pass. Padding others would change their boxes."""
+        by_size: dict[tuple[int, int], list[int]] = defaultdict(list)
+        for row, image in enumerate(images):
+            by_size[image.size].append(row)
+        detections: list[list[Detection]] = [[] for _ in images]
+        for size, rows in by_size.items():
+            reduced = [images[row].reduce(max(1, max(size) // MAX_SIDE_PX)) for row in rows]
+            for row, found in zip(rows, self._find(reduced, categories), strict=True):
+                for name, box, score in sorted(found, key=lambda item: -item[2]):
+                    x1, y1, x2, y2 = (min(max(edge, 0), 1) * side for edge, side in zip(box, size * 2, strict=True))
+                    if x2 - x1 >= 2 and y2 - y1 >= 2 and name != "N/A":
+                        detections[row].append(Detection(canonical_category(name), (x1, y1, x2, y2), score))
         return detections
 
-    def _find(self, image: Image.Image, categories: Sequence[str]) -> list[Found]:
-        return [item for group in batched(categories, _NAMES_PER_PROMPT) for item in self._find_named(image, group)]
+    def _find(self, images: list[Image.Image], categories: Sequence[str]) -> list[list[Found]]:
+        groups = list(batched(categories, _NAMES_PER_PROMPT))
+        return [[item for group in groups for item in self._find_named(image, group)] for image in images]
 
     def _find_named(self, image: Image.Image, categories: Sequence[str]) -> list[Found]:
         raise NotImplementedError
@@ -92,13 +110,15 @@ class HubDetector(PromptedDetector):
         outputs.logits, outputs.pred_boxes = outputs.logits.float(), outputs.pred_boxes.float()
         return outputs
 
-    def _find(self, image: Image.Image, categories: Sequence[str]) -> list[Found]:
+    def _find(self, images: list[Image.Image], categories: Sequence[str]) -> list[list[Found]]:
         if self.prompted:
-            return super()._find(image, categories)
-        outputs = self._run(self.processor(images=image, return_tensors="pt", **self.options))
-        (result,) = self.processor.post_process_object_detection(outputs, threshold=self.threshold)
-        names = [self.model.config.id2label[label] for label in result["labels"].tolist()]
-        return list(zip(names, result["boxes"].tolist(), result["scores"].tolist(), strict=True))
+            return super()._find(images, categories)
+        outputs = self._run(self.processor(images=images, return_tensors="pt", **self.options))
+        names = self.model.config.id2label
+        return [
+            list(zip(map(names.get, it["labels"].tolist()), it["boxes"].tolist(), it["scores"].tolist(), strict=True))
+            for it in self.processor.post_process_object_detection(outputs, threshold=self.threshold)
+        ]
 
     def _find_named(self, image: Image.Image, categories: Sequence[str]) -> list[Found]:
         names = [name.replace(".", "") for name in categories]  # a full stop ends a name

@@ -16,7 +16,7 @@ from panoctrl.evaluation.inception import Inception
 from shared.errors import InputError
 from shared.judges.chat import ChatModel
 from shared.judges.clip import Clip
-from shared.judges.detector import chances_by_name
+from shared.judges.detector import chances_by_name, detect_each
 from shared.judges.grounding_dino import OriginalGroundingDino, build_original
 from shared.judges.loading import load_detector
 from shared.records.images import to_image, to_pixels, to_signed
@@ -57,6 +57,20 @@ def test_grounding_dino_through_the_original_code(tmp_path):
     torch.save({"model": weights}, tmp_path / "dino.pth")
     with pytest.raises(InputError, match=r"feat_map\.bias"):
         OriginalGroundingDino(str(tmp_path / "dino.pth"), text_encoder=bert)
+
+
+def test_pictures_of_one_size_are_detected_in_one_pass_as_they_are_alone(tmp_path):
+    hf = standin_judges.hf
+    config = hf.YolosConfig(
+        **standin_judges.ENCODER, image_size=[32, 64], num_detection_tokens=2, initializer_range=0.2
+    )
+    hf.YolosForObjectDetection(config).save_pretrained(tmp_path)
+    hf.YolosImageProcessor(size={"shortest_edge": 32, "longest_edge": 64}).save_pretrained(tmp_path)
+    detector, images, passes = load_detector(str(tmp_path), threshold=-1), [noise(), noise(64, 64), noise()], []
+    alone = [[it.box for it in detector.detect(image, [])] for image in images]
+    detector.model.register_forward_hook(lambda _, __, outputs: passes.append(len(outputs.logits)))
+    assert_close([[it.box for it in found] for found in detect_each(detector, images, [])], alone, atol=0.01, rtol=0)
+    assert passes == [2, 1] and alone[0] != alone[2]
 
 
 def test_each_name_is_scored_by_its_own_tokens():

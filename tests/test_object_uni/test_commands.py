@@ -1,5 +1,6 @@
 """The commands and the pipeline, on a briefly trained model."""
 
+import csv
 import json
 
 import numpy as np
@@ -9,11 +10,14 @@ from PIL import ExifTags, Image, ImageChops, ImageCms
 
 from object_uni import ObjectUniPipeline
 from object_uni.cli import main
+from object_uni.drawing import draw_poses
+from object_uni.evaluation.orientation import score_orientation
 from object_uni.language.spatial import read_line
-from object_uni.language.viewpoint import AZIMUTH
 from object_uni.layout import cnocs_map
 from object_uni.records import SceneRecord
+from object_uni.tables import csv_rows
 from shared.batching import batched_by_size
+from shared.errors import InputError
 from shared.geometry import angles_to_matrix
 from shared.judges.detector import Detection
 from shared.records.files import read_records
@@ -68,11 +72,10 @@ def test_the_matrix_of_a_centred_object_is_that_of_its_angles(pipeline, photo):
 
 def test_any_number_of_objects_gives_the_same_alone_or_in_a_batch(pipeline, photo):
     records = [
-        SceneRecord(image=photo, objects=[{"box": [n, n, 50 + n, 40 + n]} for n in range(count)])
-        for count in (1, 0, 30)
+        SceneRecord(image=photo, objects=[{"box": [n, n, 50 + n, 40 + n]} for n in range(count)]) for count in (1, 30)
     ]
     together = pipeline.estimate(records)
-    assert [len(record.objects) for record in together] == [1, 0, 30]
+    assert [len(record.objects) for record in together] == [1, 30]
     assert pipeline.estimate(records[0])[0].objects[0].angles_deg() == pytest.approx(
         together[0].objects[0].angles_deg(), abs=0.02
     )
@@ -87,14 +90,53 @@ def test_a_photo_turned_by_its_exif_tag_gives_the_same_estimate(pipeline, photo,
     assert upright == from_file == from_image
 
 
-def test_without_boxes_the_detector_proposes_them(pipeline, photo):
-    class OneSofa:
-        def detect(self, image, categories):
-            return [Detection("sofa", (5, 6, 70, 80), 0.9)]
+class RedSofas:
+    def detect(self, image, categories):
+        box = image.getchannel("R").getbbox()
+        return [Detection("=sofa", box, 0.9)] if box else []
 
-    detecting = ObjectUniPipeline(pipeline.network)
-    detecting.detector = OneSofa()
-    assert [(thing.category, thing.box) for thing in detecting.estimate(photo)[0].objects] == [("sofa", (5, 6, 70, 80))]
+
+@pytest.fixture
+def album(tmp_path, monkeypatch):
+    monkeypatch.setattr("object_uni.tasks.photos.load_detector", lambda *_: RedSofas())
+    (tmp_path / "album/more").mkdir(parents=True)
+    for name, box in {"=é.png": (5, 6, 30, 40), "bare.png": (0, 0, 0, 0), "more/c.tif": (9, 9, 20, 20)}.items():
+        image = Image.new("RGB", (64, 48))
+        image.paste("red", box)
+        image.save(tmp_path / "album" / name)
+    (tmp_path / "album/damaged.jpg").write_text("")
+    return tmp_path / "album"
+
+
+def test_whatever_has_no_boxes_goes_to_the_detector(pipeline, album):
+    records = [SceneRecord(image=album / "=é.png", objects=objects) for objects in ([], [{"box": (1, 2, 9, 9)}])]
+    sources, detecting = [album, *records, Image.open(album / "more/c.tif")], ObjectUniPipeline(pipeline.network)
+    expected = [[(5, 6, 30, 40)], [], [(9, 9, 20, 20)], [(5, 6, 30, 40)], [(1, 2, 9, 9)], [(9, 9, 20, 20)]]
+    for read in detecting.estimate, detecting.describe:
+        assert [record.boxes for record in read(sources)] == expected
+    with pytest.raises(InputError, match="boxes are for one picture, and there are 3"):
+        detecting.estimate(album, [(1, 2, 9, 9)])
+
+
+def test_a_folder_becomes_a_table(model, album, capsys):
+    for name in ("out.jsonl", "out.CSV"):
+        main(["estimate", *model, str(album), "--output", str(album / name), "--draw", str(album)])
+    assert all(
+        map(capsys.readouterr().err.__contains__, ("damaged.jpg", "found nothing in", "3 images: this program's"))
+    )
+    rows = list(csv.DictReader((album / "out.CSV").read_text("utf-8-sig").splitlines()))
+    assert [(row["record"], row["image"], row["category"], row["x2"]) for row in rows] == [
+        ("1", "./=é.png", "'=sofa", "30.0"),
+        ("3", "more/c.tif", "'=sofa", "20.0"),
+    ]
+    (thing,) = read_records(album / "out.jsonl", SceneRecord)[0].objects
+    assert tuple(float(rows[0][name]) for name in ("azimuth", "polar", "rotation")) == thing.angles_deg()
+    assert (float(rows[0]["confidence"]), rows[0]["has_front"]) == (thing.confidence, json.dumps(thing.has_front))
+
+
+@pytest.mark.parametrize(("name", "cell"), [("007", "'007"), ("3-4", "'3-4"), ("1e5", "'1e5"), ("3d printer",) * 2])
+def test_a_name_that_looks_like_a_number_stays_text(name, cell):
+    assert csv_rows(SceneRecord(objects=[CAR | {"category": name}]), 2, False).split(",")[3] == cell
 
 
 @pytest.mark.parametrize(
@@ -114,13 +156,68 @@ def test_describe_has_a_line_for_each_object(model, photo, scene, capsys):
     assert told["spatial_text"].startswith("Object 1 (car)") and told["objects"][0]["orientation"] == CAR["orientation"]
 
 
-def test_viewpoint_words_agree_with_the_angles_whatever_the_model_writes(pipeline, photo, monkeypatch):
-    for word in ("front", "back"):
-        monkeypatch.setattr(
-            pipeline.network.reader, "write", lambda prompts, word=word: [[f" is at the center, {word} view"]]
-        )
-        (record,) = pipeline.describe(SceneRecord(image=photo, objects=[{"category": "car", "box": CAR["box"]}]))
-        assert read_line(record.spatial_text)["azimuth"] == AZIMUTH(record.objects[0].orientation.azimuth).text
+def test_words_that_are_not_the_facts_are_replaced_and_kept_in_the_record(pipeline, monkeypatch):
+    true = " is at the center, front-right quarter view, eye-level, almost no in-plane rotation."
+    scene = SceneRecord(width=120, height=90, objects=[CAR])
+    for line in (true, true.replace("front-right quarter", "back"), true + ", eye-level, almost no in-plane rotation."):
+        monkeypatch.setattr(pipeline.network.reader, "write", lambda prompts, drafts, line=line: [[line]])
+        (record,) = pipeline.describe(scene)
+        assert record.spatial_text == "Object 1 (car)" + true
+        assert record.objects[0].replaced_text == (None if line == true else line.strip())
+
+
+@pytest.mark.parametrize(
+    ("given", "confidence", "has_front"),
+    [
+        ({"category": "car"}, 0.9, True),
+        ({"category": "car"}, 0.2, False),
+        ({"category": "plant"}, 0.9, False),
+        ({"category": "plant", "has_front": True}, 0.2, True),
+        ({"category": "car", "has_front": False, "confidence": 0.1}, 0.9, True),
+    ],
+)
+def test_record_drawing_text_and_scores_agree_about_the_front(
+    pipeline, photo, monkeypatch, given, confidence, has_front
+):
+    monkeypatch.setattr(pipeline, "_answers", lambda prompts: iter([("car", [90, 90, 0], confidence)]))
+    (record,) = pipeline.describe(SceneRecord(image=photo, objects=[given | {"box": CAR["box"]}]))
+    front_axis = draw_poses(Image.new("RGB", (120, 90)), record).getpixel((35, 50)) == (255, 32, 32)
+    scored = "azimuth_error_deg" in score_orientation([record], [record], "").values()
+    assert [record.objects[0].has_front, front_axis, "azimuth" in read_line(record.spatial_text), scored] == [
+        has_front
+    ] * 4
+
+
+def test_a_wide_scene_is_generated_without_its_padding(pipeline, monkeypatch):
+    shapes, decode = [], pipeline.network.autoencoder.decode
+    monkeypatch.setattr(pipeline.network.autoencoder, "decode", lambda it: shapes.append(it.shape[-2:]) or decode(it))
+    sizes = [(240, 120), (120, 240), (120, 120)]
+    images = pipeline.generate([SceneRecord(width=width, height=height, objects=[CAR]) for width, height in sizes])
+    side = pipeline.network.latent_side
+    assert [image.size for image in images] == sizes and shapes == [(side / 2, side), (side, side / 2), (side, side)]
+
+
+def test_by_turns_from_the_present_facing(pipeline, model, photo, tmp_path):
+    now = pipeline.estimate(photo, [CAR["box"]])[0].objects[0].orientation.azimuth
+    flags = ["--box", "20,30,100,70", "--keep", "0,0,30,40", "--by", "-90", "--output", str(tmp_path / "a.png")]
+    main(["rotate", *model, str(photo), *flags])
+    same, other = (pipeline.rotate(photo, CAR["box"], now + by, keep=[(0, 0, 30, 40)]).tobytes() for by in (-90, 90))
+    assert same == Image.open(tmp_path / "a.png").tobytes() != other
+
+
+def test_the_model_sees_a_small_object_as_large_as_a_large_one(pipeline, monkeypatch):
+    shares, encode = [], pipeline.network.encode
+
+    def measuring(conditions, cache):
+        shares.append((conditions[0].source_pixels[0] > 128).float().mean().item())
+        return encode(conditions, cache)
+
+    monkeypatch.setattr(pipeline.network, "encode", measuring)
+    for side in (300, 60):
+        image, box = Image.new("RGB", (1200, 900)), (600 - side // 2, 450 - side // 2, 600 + side // 2, 450 + side // 2)
+        image.paste("red", box)
+        pipeline.rotate(image, box, 0)
+    assert shares[0] > 0.1 and shares[1] == pytest.approx(shares[0], rel=0.3)
 
 
 def test_a_seed_gives_the_same_picture_alone_or_in_a_batch(pipeline):

@@ -1,7 +1,7 @@
 import pytest
 
 from object_uni.language.captions import mirrored_caption, object_names
-from object_uni.language.spatial import agreeing_with, read_line, spatial_facts, spatial_lines, spatial_text
+from object_uni.language.spatial import read_line, spatial_facts, spatial_lines, spatial_text
 from object_uni.language.viewpoint import AZIMUTH, POLAR, ROTATION
 from object_uni.layout import framed, layouts_of
 from object_uni.networks.tokens import Mark, RowTokenizer, tokenizer_from_pieces
@@ -63,13 +63,12 @@ def test_an_object_with_no_front_has_no_azimuth_and_no_point_of_view():
 
 
 @pytest.mark.parametrize("azimuth", range(0, 360, 45))
-def test_lines_read_back_and_can_be_made_to_agree(azimuth):
+def test_lines_read_back(azimuth):
     scene, other = (
         layout(("car", [0, 1, 10], angle), ("chair", [2, -1, 8], angle)) for angle in (azimuth, azimuth + 135)
     )
     facts, line = spatial_facts([other, scene])[1][1], spatial_lines(scene)[1]
     assert read_line(line) == {kind: word.text for kind, word in facts.items()}
-    assert agreeing_with(spatial_lines(other)[1], facts) == line
 
 
 def test_adjectives_go_to_the_right_objects():

@@ -34,7 +34,9 @@ class Reading:
 
 
 def _label(number: int, thing: SceneObject) -> str:
-    return f"{number}. {thing.category}" + ("" if thing.confidence is None else f", confidence {thing.confidence:.0%}")
+    confidence = "" if thing.confidence is None else f", confidence {thing.confidence:.0%}"
+    replaced = "" if thing.replaced_text is None else ", the model's words replaced"
+    return f"{number}. {thing.category}{confidence}{'' if thing.faces_a_way else ', no clear front'}{replaced}"
 
 
 class PhotoDesk:
@@ -132,8 +134,8 @@ class PhotoDesk:
     def _turn(self, given: Values, _: Any) -> Values:
         reading, chosen = self._chosen(given)
         azimuth, polar, rotation = (given[slider] for slider in self.sliders)
-        image = self.pipeline.rotate(
-            reading.image, reading.record.boxes[chosen], azimuth, polar, rotation, given[self.seed]
-        )
+        others = reading.record.boxes
+        box = others.pop(chosen)
+        image = self.pipeline.rotate(reading.image, box, azimuth, polar, rotation, given[self.seed], keep=others)
         files = self.page.offer({"turned.png": image, "poses.json": reading.record})
         return {self.turned: at_shown_size(image), self.files: files}

@@ -27,7 +27,6 @@ from shared.errors import InputError
 from shared.records.categories import canonical_category
 from shared.records.files import replacing, write_records
 from shared.records.images import open_image
-from shared.records.sizes import WITHOUT_FRONT
 from shared.records.splits import linked_groups
 from shared.report.charts import angle_histogram
 
@@ -60,7 +59,7 @@ def build(manifests: Sequence[Path], output: Path, settings: BuildSettings) -> N
 class _Build:
     def __init__(self, output: Path, settings: BuildSettings) -> None:
         self.output, self.settings, self.card = output, settings, Card()
-        self.frontless = WITHOUT_FRONT | set(map(canonical_category, settings.without_front))
+        self.frontless = set(map(canonical_category, settings.without_front))
         self.journal = Journal(output / ".captions.journal")
         # For each admitted record:
         self.categories: list[tuple[str, ...]] = []
@@ -94,7 +93,9 @@ class _Build:
 
     def _admit(self, record: SceneRecord) -> bool:
         crowd, (width, height) = len(record.objects), record.size_px
-        record.objects = [thing for thing in record.objects if thing.category not in self.frontless]
+        record.objects = [
+            thing for thing in record.objects if thing.faces_a_way and thing.category not in self.frontless
+        ]
         self.card.dropped["objects with no front"] += crowd - len(record.objects)
         boxes = record.boxes
         identity = hash((record.image, *boxes, *(thing.angles_deg() for thing in record.objects)))
@@ -142,7 +143,7 @@ class _Build:
         line = 0
         for batch in batched(records, _BATCH):
             layouts = layouts_of(batch)
-            for record, layout, facts in zip(batch, layouts, spatial_facts(layouts), strict=True):
+            for record, layout, facts in zip(batch, layouts, spatial_facts(layouts, batch), strict=True):
                 line += 1
                 record.spatial_text = spatial_text(layout.categories, list(map(line_of, facts)))
                 if self.settings.captioner and not record.caption:

@@ -7,7 +7,6 @@ from torch import Tensor
 from tqdm import tqdm
 
 from object_uni.evaluation.answers import Estimator, question
-from object_uni.losses import has_front
 from object_uni.records import SceneRecord
 from object_uni.tasks.photos import Photo
 from shared.evaluation.metrics import Mean, RecallAuc
@@ -51,7 +50,7 @@ class AngleScores:
         errors_deg = circular_distance_deg(_angles(estimate), _angles(truth))
         answered = ~errors_deg[:, 0].isnan()
         counted = errors_deg.nan_to_num(MISS_DEG)
-        frontless = ~has_front([thing.category for thing in truth.objects])
+        frontless = torch.tensor([not thing.faces_a_way for thing in truth.objects], dtype=torch.bool)
         errors_deg[frontless, 0] = counted[frontless, 0] = torch.nan
         for column, name in self.names:
             self.card.update(number, name, counted[:, column])

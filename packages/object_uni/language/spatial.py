@@ -8,6 +8,7 @@ import torch
 
 from object_uni.language.viewpoint import AZIMUTH, POLAR, ROTATION, Word
 from object_uni.layout import Layout
+from object_uni.records import SceneRecord
 from shared.geometry import allocentric_to_camera
 from shared.records.sizes import WITHOUT_FRONT
 
@@ -45,8 +46,13 @@ def _dominant(offset: list[float], axes: tuple[tuple[str, str], ...]) -> Word:
     return Word(axes[first][offset[first] < 0], math.degrees(math.asin(lead)))
 
 
-def spatial_facts(layouts: Sequence[Layout]) -> list[list[Facts]]:
-    """For each object of each layout. An object with no front has no azimuth, and no point of view."""
+def spatial_facts(layouts: Sequence[Layout], records: Sequence[SceneRecord] | None = None) -> list[list[Facts]]:
+    """For each object of each layout. An object with no front has no azimuth, and no point of view.
+
+    The layouts' `records` say which objects have a front. Without them, the categories do.
+    """
+    fronts = [[name not in WITHOUT_FRONT for name in layout.categories] for layout in layouts]
+    fronts = [[thing.faces_a_way for thing in record.objects] for record in records] if records else fronts
     parts = ([it.boxes for it in layouts], [it.angles_deg for it in layouts], [it.location for it in layouts])
     boxes, angles_deg, location = map(torch.cat, parts)
     centres = (boxes[:, :2] + boxes[:, 2:]) / 2
@@ -55,10 +61,10 @@ def spatial_facts(layouts: Sequence[Layout]) -> list[list[Facts]]:
     in_own_frame = (axes * (location - location.roll(1, 0))[..., None]).sum(1)
     rows = zip(*(part.tolist() for part in (centres, angles_deg, in_image, in_own_frame)), strict=True)
     described = []
-    for layout in layouts:
+    for layout, fronted in zip(layouts, fronts, strict=True):
         frame, objects = layout.frame.tolist(), []
-        for number, (name, (centre, (azimuth, polar, rotation), step, own_step)) in enumerate(
-            zip(layout.categories, rows, strict=False)
+        for number, (has_front, (centre, (azimuth, polar, rotation), step, own_step)) in enumerate(
+            zip(fronted, rows, strict=False)
         ):
             column, row = (
                 min(max(int(3 * (at - 0.5) / side + 1.5), 0), 2) for at, side in zip(centre, frame, strict=True)
@@ -68,11 +74,11 @@ def spatial_facts(layouts: Sequence[Layout]) -> list[list[Facts]]:
                 "polar": POLAR(polar),
                 "rotation": ROTATION(rotation),
             }
-            if name not in WITHOUT_FRONT:
+            if has_front:
                 facts["azimuth"] = AZIMUTH(azimuth)
             if number:
                 facts["in_image"] = _dominant(step, _IMAGE_AXES)
-                if layout.categories[number - 1] not in WITHOUT_FRONT:
+                if fronted[number - 1]:
                     facts["in_own_frame"] = _dominant(own_step, _OBJECT_AXES)
             objects.append(facts)
         described.append(objects)
@@ -99,13 +105,6 @@ def spatial_text(categories: list[str], lines: list[str]) -> str:
 def read_line(line: str) -> dict[str, str]:
     """The word that a line uses for each kind of fact."""
     return {kind: match[1] for kind, pattern in _PATTERNS.items() if (match := pattern.search(line))}
-
-
-def agreeing_with(line: str, facts: Facts) -> str:
-    """The model's line, with any word that contradicts the poses put right, as one near a boundary often does."""
-    for kind in _CLAUSES:
-        line = _PATTERNS[kind].sub(_CLAUSES[kind][0].format(facts[kind].text) if kind in facts else "", line)
-    return line
 
 
 def clauses() -> list[str]:

@@ -69,6 +69,19 @@ class Encoded(NamedTuple):
     source_added: Tensor  # (B, tokens or 1, width)
     source_marks: Tensor  # (B, tokens or 0, width)
 
+    def without_margins(self, side: int, rows: slice, columns: slice) -> "Encoded":
+        """For only these rows and columns of the square of tokens."""
+
+        def cut(tokens: Tensor) -> Tensor:
+            if tokens.shape[1] != side**2:
+                return tokens
+            return tokens.unflatten(1, (side, side))[:, rows, columns].flatten(1, 2)
+
+        high, wide = (slice(PATCH * part.start, PATCH * part.stop) for part in (rows, columns))
+        references = [latents[..., high, wide] for latents in self.references]
+        marks = cut(self.cnocs_marks), cut(self.source_added), cut(self.source_marks)
+        return Encoded(self.prompt, self.blank, cut(self.added), references, *marks)
+
 
 def _tokens(grid: Tensor) -> Tensor:
     return rearrange(grid, "b d h w -> b (h w) d")

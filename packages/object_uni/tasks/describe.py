@@ -1,8 +1,9 @@
 """Image → Spatial Text, and Text + Pose → Spatial Text."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 
-from object_uni.language.spatial import agreeing_with, line_of, spatial_facts, spatial_text
+from object_uni.language.spatial import line_of, spatial_facts, spatial_text
 from object_uni.layout import (
     Layout,
     framed,
@@ -10,31 +11,29 @@ from object_uni.layout import (
 )
 from object_uni.networks.reader import MAX_LINES, Prompt
 from object_uni.records import Box, SceneRecord
+from object_uni.sources import Sources, gathered
 from object_uni.tasks.estimate import Estimating
-from object_uni.tasks.photos import IMAGES_PER_BATCH, Photo, Picture, listed
+from object_uni.tasks.photos import IMAGES_PER_BATCH, Photo
 from shared.batching import batched
 from shared.progress import progress
 from shared.records.files import map_reporting_all_faults
 
 
 class Describing(Estimating):
-    def describe(
-        self, source: Picture | SceneRecord | Sequence[SceneRecord], boxes: Sequence[Box] | None = None
-    ) -> list[SceneRecord]:
+    def describe(self, source: Sources, boxes: Sequence[Box] | None = None) -> list[SceneRecord]:
         """Records with `spatial_text`. A record that gives every orientation is described as it stands."""
         return list(self.describe_lazily(source, boxes))
 
-    def describe_lazily(
-        self, source: Picture | SceneRecord | Sequence[SceneRecord], boxes: Sequence[Box] | None = None
-    ) -> Iterator[SceneRecord]:
+    def describe_lazily(self, source: Sources, boxes: Sequence[Box] | None = None) -> Iterator[SceneRecord]:
         """As `describe`, a batch at a time."""
         self.network.require("understanding", "describing")
-        if isinstance(source, Picture):
-            return self.describe_photos(self._photos(source, boxes))
-        records = listed(source)
-        unposed = [record.image is not None and not all(it.orientation for it in record.objects) for record in records]
-        seen = self.describe_photos(self._photos([r for r, flag in zip(records, unposed, strict=True) if flag], boxes))
-        scenes = self._scenes([record for record, flag in zip(records, unposed, strict=True) if not flag])
+        sources = gathered(source, boxes)
+        unposed = [
+            to_detect or (bool(image or record.image) and not all(thing.orientation for thing in record.objects))
+            for record, image, to_detect in sources
+        ]
+        seen = self.describe_photos(self._photos(list(compress(sources, unposed))))
+        scenes = self._scenes([it.record for it, flag in zip(sources, unposed, strict=True) if not flag])
         told = (
             record
             for batch in batched(scenes, IMAGES_PER_BATCH)
@@ -56,9 +55,15 @@ class Describing(Estimating):
         layouts = layouts_of(records)
         described = []
         written = self.write_lines(prompts, layouts)
-        for record, layout, lines, facts in zip(records, layouts, written, spatial_facts(layouts), strict=True):
-            lines = [agreeing_with(*pair) for pair in zip(lines, facts, strict=True)]
-            described.append(record.model_copy(update={"spatial_text": spatial_text(layout.categories, lines)}))
+        for record, lines, facts in zip(records, written, spatial_facts(layouts, records), strict=True):
+            # A line that says anything but the facts, as one near a boundary often does, gives way to them.
+            true_lines = list(map(line_of, facts))
+            objects = [
+                thing.model_copy(update={"replaced_text": None if line == true_line else line.strip()})
+                for thing, line, true_line in zip(record.objects, lines, true_lines, strict=True)
+            ]
+            text = spatial_text([thing.category for thing in objects], true_lines)
+            described.append(record.model_copy(update={"objects": objects, "spatial_text": text}))
         return described
 
     def write_lines(self, prompts: Sequence[Prompt], layouts: Sequence[Layout]) -> list[list[str]]:

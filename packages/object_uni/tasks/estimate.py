@@ -11,24 +11,24 @@ from object_uni.layout import (
 from object_uni.networks.anchor import PoseLogits
 from object_uni.networks.reader import Prompt
 from object_uni.records import Box, Orientation, SceneRecord
-from object_uni.tasks.photos import IMAGES_PER_BATCH, OBJECTS_PER_BATCH, Photo, Photos, Picture
+from object_uni.sources import Sources, gathered
+from object_uni.tasks.photos import IMAGES_PER_BATCH, OBJECTS_PER_BATCH, Photo, Photos
 from shared.batching import batched_by_size
 from shared.geometry import allocentric_to_camera
 from shared.records.categories import UNKNOWN_CATEGORY
 
 
 class Estimating(Photos):
-    def estimate(
-        self, source: Picture | SceneRecord | Sequence[SceneRecord], boxes: Sequence[Box] | None = None
-    ) -> list[SceneRecord]:
-        """A record for the picture, or for each record, with every object's orientation, confidence and matrix."""
+    def estimate(self, source: Sources, boxes: Sequence[Box] | None = None) -> list[SceneRecord]:
+        """A record for each picture, with every object's orientation, confidence and matrix.
+
+        `source` is a picture, a folder or a record, or a list of them. `boxes` are for a single picture.
+        """
         return list(self.estimate_lazily(source, boxes))
 
-    def estimate_lazily(
-        self, source: Picture | SceneRecord | Sequence[SceneRecord], boxes: Sequence[Box] | None = None
-    ) -> Iterator[SceneRecord]:
+    def estimate_lazily(self, source: Sources, boxes: Sequence[Box] | None = None) -> Iterator[SceneRecord]:
         """As `estimate`, a batch at a time."""
-        return self.estimate_photos(self._photos(source, boxes))
+        return self.estimate_photos(self._photos(gathered(source, boxes)))
 
     def estimate_photos(self, photos: Iterable[Photo]) -> Iterator[SceneRecord]:
         return (record for records, _ in self._estimated_batches(photos) for record in records)
@@ -65,9 +65,13 @@ class Estimating(Photos):
                     "category": category if thing.category == UNKNOWN_CATEGORY else thing.category,
                     "orientation": Orientation.from_angles(angles_deg) if angles_deg else None,
                     "confidence": confidence,
+                    # With a confidence, it was an earlier estimate's. Without, it is a label.
+                    "has_front": thing.has_front if thing.confidence is None else None,
                     "matrix": None,
+                    "replaced_text": None,
                 }
                 objects.append(thing.model_copy(update=found))
+                objects[-1].has_front = objects[-1].faces_a_way
             estimated.append(record.model_copy(update={"objects": objects, "spatial_text": None}))
         posed = [record for record in estimated if all(thing.orientation for thing in record.objects)]
         for record, layout in zip(posed, layouts_of(posed), strict=True):

@@ -1,22 +1,24 @@
 """Text + Pose → Image."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 import torch
 from PIL import Image
 from torch import Tensor
+from torch.nn import functional as F
 
-from object_uni.layout import (
-    layouts_of,
-)
+from object_uni.layout import layouts_of
 from object_uni.networks.model import Condition
 from object_uni.networks.reader import MAX_LINES, Prompt
 from object_uni.pictures import from_canvas
 from object_uni.records import SceneRecord
 from object_uni.tasks.describe import Describing
-from object_uni.tasks.photos import listed
+from object_uni.tasks.photos import OBJECTS_PER_BATCH, listed
+from shared.backbones.family import PATCH
 from shared.backbones.flow import seeded_noise
+from shared.batching import batched_by_size
 from shared.records.images import to_image
 from shared.storage.cache import Cache
 
@@ -52,18 +54,34 @@ class Generating(Describing):
         for record, canvas in zip(records, self._sample(conditions, seeds, steps, guidance), strict=True):
             yield from_canvas(canvas, record.size_px)
 
+    def _margins(self, condition: Condition) -> tuple[int, int]:
+        """The whole rows and columns of tokens that lie in the canvas's padding, on each side."""
+        assert condition.prompt.layout is not None
+        side = self.network.latent_side // PATCH
+        columns, rows = (
+            min(int((1 - share) * side / 2), (side - 1) // 2) for share in condition.prompt.layout.frame.tolist()
+        )
+        return rows, columns
+
     def _sample(
-        self, conditions: list[Condition], seeds: Sequence[int], steps: int | None, guidance: float | None
+        self, conditions: Iterable[Condition], seeds: Sequence[int], steps: int | None, guidance: float | None
     ) -> Iterator[Image.Image]:
-        size = math.ceil(_PIXELS_PER_BATCH / self.network.config.image_px**2)
-        for start in range(0, len(conditions), size):
-            yield from map(
-                to_image, self._denoise(conditions[start : start + size], seeds[start : start + size], steps, guidance)
-            )
+        """The canvas of each. Only the tokens that its picture reaches are generated."""
+        count = math.ceil(_PIXELS_PER_BATCH / self.network.config.image_px**2)
+        for margins, run in groupby(zip(conditions, seeds, strict=True), lambda pair: self._margins(pair[0])):
+            for batch in batched_by_size(run, count, OBJECTS_PER_BATCH, lambda pair: len(pair[0].prompt.layout or ())):
+                pictures = self._denoise([it for it, _ in batch], [it for _, it in batch], margins, steps, guidance)
+                rows, columns = (margin * PATCH * self.network.autoencoder.stride for margin in margins)
+                yield from map(to_image, F.pad(pictures, (columns, columns, rows, rows), mode="replicate"))
 
     @torch.no_grad()
     def _denoise(
-        self, conditions: list[Condition], seeds: Sequence[int], steps: int | None, guidance: float | None
+        self,
+        conditions: list[Condition],
+        seeds: Sequence[int],
+        margins: tuple[int, int],
+        steps: int | None,
+        guidance: float | None,
     ) -> Tensor:
         network = self.network
         # The paper's bridge: the model first puts the poses into words, and the queries read those too.
@@ -71,9 +89,11 @@ class Generating(Describing):
         heads = [p.layout.take(range(len(p.layout))[:MAX_LINES]) for p in prompts if p.layout is not None]
         for prompt, lines in zip(prompts, self.write_lines(prompts, heads), strict=True):
             prompt.lines = lines
-        shape = (network.autoencoder.channels, network.latent_side, network.latent_side)
+        side = network.latent_side // PATCH
+        shape = (network.autoencoder.channels, *(PATCH * (side - 2 * margin) for margin in margins))
         with network.autocast():
-            encoded = network.encode(conditions, Cache())
+            rows, columns = (slice(margin, side - margin) for margin in margins)
+            encoded = network.encode(conditions, Cache()).without_margins(side, rows, columns)
 
             def velocity(latents: Tensor, sigma: Tensor, conditioned: bool) -> Tensor:
                 keep = torch.full_like(sigma, conditioned, dtype=torch.bool)

@@ -1,33 +1,30 @@
 """Reading photographs and their boxes, for every task that starts from one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
+from itertools import groupby
 from typing import NamedTuple
 
 from PIL import Image
 
-from object_uni.layout import (
-    canvas_boxes,
-    framed,
-)
+from object_uni.layout import canvas_boxes, framed
 from object_uni.networks.model import ObjectUni
 from object_uni.networks.reader import Prompt
 from object_uni.pictures import object_crop, to_canvas
-from object_uni.records import Box, SceneRecord
-from shared.errors import InputError
-from shared.judges.detector import Detector
+from object_uni.records import Box, SceneObject, SceneRecord
+from object_uni.sources import Picture, Source, gathered
+from shared.batching import batched_by_size
+from shared.judges.detector import Detector, detect_each
 from shared.judges.loading import load_detector
 from shared.records.categories import UNKNOWN_CATEGORY
-from shared.records.files import faults_at, map_reporting_all_faults
-from shared.records.images import image_size, open_image, upright_rgb
+from shared.records.files import map_reporting_all_faults
+from shared.records.images import image_size, open_image
 from shared.storage.quiet import loading_quietly
 
 DEFAULT_DETECTOR = "facebook/detr-resnet-50"
 IMAGES_PER_BATCH = 16
 OBJECTS_PER_BATCH = 512
-
-Picture = str | Path | Image.Image
+_DETECTED_AT_ONCE, _DETECTED_PIXELS = 8, 100_000_000
 
 
 class Photo(NamedTuple):
@@ -41,6 +38,11 @@ def listed(scenes: SceneRecord | Sequence[SceneRecord]) -> list[SceneRecord]:
     return [scenes] if isinstance(scenes, SceneRecord) else list(scenes)
 
 
+def _rounded(box: Box) -> Box:
+    x1, y1, x2, y2 = (round(edge, 1) for edge in box)
+    return x1, y1, x2, y2
+
+
 class Photos:
     def __init__(self, network: ObjectUni, detector: str = DEFAULT_DETECTOR) -> None:
         self.network, self.detector_name = network, detector
@@ -52,25 +54,28 @@ class Photos:
 
     def photo(self, picture: Picture, boxes: Sequence[Box] | None = None) -> Photo:
         """Boxes are in pixels of the upright picture. Without any, the detector proposes them."""
-        path = None if isinstance(picture, Image.Image) else Path(picture)
-        image = upright_rgb(picture) if isinstance(picture, Image.Image) else open_image(Path(picture))
-        objects: list[dict] = [{"box": box} for box in boxes or []]
-        if boxes is None:
-            found = self.detector.detect(image, [name for name in self.network.categories if name != UNKNOWN_CATEGORY])
-            objects = [{"category": it.category, "box": [round(edge, 1) for edge in it.box]} for it in found]
-        with faults_at(path or "the image"):
-            record = SceneRecord.model_validate({"image": path, "objects": objects})
-        return Photo(framed(record.named(path or "the image"), image.size), image)
+        return next(self._photos(gathered(picture, boxes)))
 
-    def _photos(
-        self, source: Picture | SceneRecord | Sequence[SceneRecord], boxes: Sequence[Box] | None
-    ) -> Iterator[Photo]:
-        if isinstance(source, Picture):
-            return iter([self.photo(source, boxes)])
-        if boxes is not None:
-            raise InputError("records carry their own boxes")
-        records = map_reporting_all_faults(lambda record: framed(record, image_size(record)), listed(source))
-        return (Photo(record, open_image(record.image_path())) for record in records)
+    def _photos(self, sources: Sequence[Source]) -> Iterator[Photo]:
+        """Every record is checked before the first picture is opened."""
+
+        def checked(source: Source) -> Source:
+            size_px = source.image.size if source.image else image_size(source.record)
+            return source._replace(record=framed(source.record, size_px))
+
+        for to_detect, run in groupby(map_reporting_all_faults(checked, sources), lambda source: source.to_detect):
+            photos = (Photo(record, image or open_image(record.image_path())) for record, image, _ in run)
+            yield from self._detected(photos) if to_detect else photos
+
+    def _detected(self, photos: Iterable[Photo]) -> Iterator[Photo]:
+        names = [name for name in self.network.categories if name != UNKNOWN_CATEGORY]
+        for batch in batched_by_size(
+            photos, _DETECTED_AT_ONCE, _DETECTED_PIXELS, lambda photo: photo.image.width * photo.image.height
+        ):
+            detections = detect_each(self.detector, [photo.image for photo in batch], names)
+            for (record, image), found in zip(batch, detections, strict=True):
+                objects = [SceneObject(category=it.category, box=_rounded(it.box)) for it in found]
+                yield Photo(framed(record.model_copy(update={"objects": objects})), image)
 
     def prompt(self, photo: Photo) -> Prompt:
         """What the model is shown of a photo."""
