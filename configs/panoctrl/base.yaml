@@ -1,3 +1,6 @@
+model:
+  network:
+    parser: {mentions: true}
 data:
   height: ${model.network.height}
   max_objects: ${model.network.parser.queries}

@@ -1,8 +1,10 @@
 """Frozen text encoders: what all of them do around their stock model."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import torch
@@ -153,7 +155,9 @@ class TextEncoder(nn.Module):
         rows = [tokens.ids for tokens in self.tokenise(prompts)]
         features: dict[int, Tensor] = {}
         # Prompts of similar length go together, or padding would be most of the work.
-        for chunk in batched(sorted(range(len(rows)), key=lambda row: len(rows[row])), _CHUNK):
+        order = sorted(range(len(rows)), key=lambda row: len(rows[row]))
+        alike = groupby(order, lambda row: int(math.log(max(len(rows[row]), _CHUNK), 1.35)))
+        for chunk in (chunk for _, group in alike for chunk in batched(list(group), _CHUNK)):
             padding = [[self.tokenizer.pad_token_id] * (-len(rows[row]) % max(self.config.pad_to, 1)) for row in chunk]
             filled = [torch.tensor(rows[row] + pads) for row, pads in zip(chunk, padding, strict=True)]
             ids, present = padded(filled, multiple=LENGTH_STEP // 2)

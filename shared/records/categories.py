@@ -1,5 +1,6 @@
 """One name for each kind of object, whatever a dataset calls it."""
 
+import re
 from unicodedata import normalize
 
 UNKNOWN_CATEGORY = "object"
@@ -20,6 +21,9 @@ SYNONYMS = {
     "tv": ("television", "tvmonitor", "tv monitor"),
 }
 _CANONICAL = {synonym: name for name, synonyms in SYNONYMS.items() for synonym in synonyms}
+_VOWEL_SOUND = re.compile(
+    r"(?!uni[cfqtv]|u[fkst][eiou]|uri|eu|ewe|one\b)[aeiou]|hour|heir|hono|8|1[18]\b", re.IGNORECASE
+)
 
 
 def canonical_category(name: str) -> str:
@@ -31,7 +35,7 @@ def canonical_category(name: str) -> str:
 
 
 def with_article(phrase: str) -> str:
-    return f"{'an' if phrase[0] in 'aeiou' else 'a'} {phrase}"
+    return f"{'an' if _VOWEL_SOUND.match(phrase) else 'a'} {phrase}"
 
 
 def join_phrases(phrases: list[str]) -> str:

@@ -9,7 +9,9 @@ from playwright.sync_api import expect
 
 from panoctrl import PanoCtrlPipeline
 from panoctrl.app import studio
-from panoctrl.records import PanoRecord
+from panoctrl.language.mentions import Caption, Mention
+from panoctrl.records import PanoObject, PanoRecord
+from panoctrl.tasks.read import Reading
 
 
 @pytest.fixture
@@ -17,13 +19,16 @@ def pipeline(panoctrl_run, monkeypatch):
     """Four steps of training give no usable parser, so each phrase between commas is put on the left."""
     pipeline = PanoCtrlPipeline.from_pretrained(panoctrl_run / "model", "cpu")
 
-    def parse_and_count(prompts, seed=None):
-        bfov = {"lon": -90, "lat": -15, "width": 60, "height": 35}
-        for prompt in prompts:
-            objects = [{"category": "sofa", "phrase": part.strip(), "bfov": bfov} for part in prompt.split(",")]
-            yield PanoRecord(caption=prompt, objects=objects), len(objects)
+    def said(prompt):
+        for name in map(str.strip, prompt.split(",")):
+            sofa = PanoObject(category="sofa", phrase=name, bfov={"lon": -90, "lat": -15, "width": 60, "height": 35})
+            span = prompt.index(name), prompt.index(name) + len(name)
+            yield Mention([sofa], directed=False, spans=dict.fromkeys(["name", "description", "clause"], span))
 
-    monkeypatch.setattr(pipeline, "parse_and_count", parse_and_count)
+    def read(prompts, seed=None):
+        return [Reading(Caption(prompt, list(said(prompt))), prompt.count(",") + 1) for prompt in prompts]
+
+    monkeypatch.setattr(pipeline, "read", read)
     return pipeline
 
 
@@ -46,6 +51,7 @@ def test_parse_edit_generate_look_around_and_download(pipeline, visit, tab):
 
     layout = json.loads(download(tab, "layout.json"))
     assert [thing["phrase"] for thing in layout["objects"]] == ["a sofa", MARKUP]
+    assert layout["caption"] == f"a sofa, {MARKUP}"
     moved, untouched = (list(thing["bfov"].values()) for thing in layout["objects"])
     assert (moved, untouched) == (pytest.approx([90, 0, 100, 35], abs=1), [-90, -15, 60, 35])
     jpeg = download_image(tab, "panorama.jpg")

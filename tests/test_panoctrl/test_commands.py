@@ -6,10 +6,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
+from wordings import read
 
 from panoctrl import PanoCtrlPipeline
 from panoctrl.cli import main
 from panoctrl.records import PanoRecord
+from panoctrl.tasks.read import Reading
 from panoctrl.xmp import NAMESPACES
 from shared.errors import InputError
 
@@ -39,7 +41,7 @@ def test_what_parse_prints_generate_reads(model, tmp_path, capsys):
     assert abs(batched - direct).mean() < 0.1
 
 
-def test_a_jpeg_is_a_photo_sphere_that_records_how_it_was_made(model, tmp_path):
+def test_a_jpeg_is_a_photo_sphere_that_records_how_it_was_made(model, pipeline, tmp_path):
     layout = {"caption": 'a <red> & "nice" sofa', "objects": [SOFA]}
     (tmp_path / "layout.json").write_text(json.dumps(layout))
     main(
@@ -56,6 +58,7 @@ def test_a_jpeg_is_a_photo_sphere_that_records_how_it_was_made(model, tmp_path):
             str(tmp_path / "a.jpg"),
         ]
     )
+    layout["caption"] = pipeline.caption_for(PanoRecord(**layout))
     image = Image.open(tmp_path / "a.jpg")
     xmp = ElementTree.fromstring(image.info["xmp"])
     names = [
@@ -80,11 +83,16 @@ def test_a_seed_gives_the_same_picture_alone_or_in_a_batch(pipeline):
     assert abs(alone - batched).max() <= 1 < abs(alone - other).max()
 
 
-def test_only_a_caption_that_contradicts_its_layout_is_rewritten(pipeline, monkeypatch):
-    layout = PanoRecord(caption="Golden hour, a red sofa on my left", objects=[SOFA])
-    as_said = layout.model_copy(update={"objects": [layout.objects[0].at_lon(-80)]})
-    monkeypatch.setattr(pipeline, "parse_and_count", lambda prompts, seed: [(as_said, 1)] * len(prompts))
-    assert pipeline._captions([layout, as_said]) == ["Golden hour, a red sofa on my right", layout.caption]
+def test_the_generator_and_the_xmp_get_the_caption_for_the_layout(pipeline, monkeypatch):
+    said = {"category": "sofa", "name": "red sofa", "description": "a red sofa", "lon": -90, "direction": "on my left"}
+    caption = read("Golden hour, a red sofa on my left", said)
+    monkeypatch.setattr(pipeline, "read", lambda prompts, seed=None: [Reading(caption, 1) for _ in prompts])
+    layout, encoded = PanoRecord(caption=caption.text, objects=[SOFA]), []
+    with pipeline.network.text.register_forward_pre_hook(lambda _, inputs: encoded.extend(inputs[0])):
+        xmp = ElementTree.fromstring(pipeline.generate(layout)[0].info["xmp"])
+    stored = json.loads(xmp.findtext(".//objectspace:Layout", namespaces=NAMESPACES))["caption"]
+    assert stored == pipeline.caption_for(layout) == "Golden hour, a red sofa on my right"
+    assert stored in encoded and layout.caption not in encoded
 
 
 def test_nothing_is_cut_silently(pipeline):

@@ -88,6 +88,14 @@ def test_a_rewording_is_kept_only_if_objects_and_directions_survive(caption, sam
     assert says_the_same(caption, [PanoObject(**thing("sofa", -90)), PanoObject(**thing("tv", 180))]) == same
 
 
+def test_build_keeps_a_room_whose_caption_places_nothing(tmp_path):
+    Image.new("RGB", (64, 32)).save(tmp_path / "a.jpg")
+    records = [{"image": "a.jpg", "caption": caption, "objects": []} for caption in ("a hall", "a tv on my left", None)]
+    (tmp_path / "train.jsonl").write_text("\n".join(map(json.dumps, records)))
+    main(["build", str(tmp_path / "train.jsonl"), "--output", str(tmp_path / "out"), "--test-share", "0"])
+    assert [record.caption for record in read_records(tmp_path / "out/train.jsonl", PanoRecord)] == ["A hall."]
+
+
 def test_build_drops_copies_and_rejects_and_splits_by_panorama(tmp_path):
     rng = np.random.default_rng(0)
     pictures = [Image.fromarray(rng.integers(0, 256, (8, 16, 3), np.uint8)).resize((256, 128)) for _ in range(12)]

@@ -4,10 +4,12 @@ from recipes import build_stage
 from torch.testing import assert_close
 
 from panoctrl.data.salience import salient_objects
-from panoctrl.losses import LossWeights, Targets, diffusion_losses, hungarian_match, pair_costs
+from panoctrl.language.mentions import Caption, Mention
+from panoctrl.losses import LossWeights, diffusion_losses, hungarian_match, pair_costs
 from panoctrl.networks.control import Objects
 from panoctrl.networks.parser import LON_BINS, ParseHeads
 from panoctrl.records import PanoObject
+from panoctrl.targets import targets_of
 
 
 @pytest.fixture(scope="module")
@@ -63,9 +65,8 @@ def test_the_sector_term_rewards_exactly_the_bins_of_the_true_sector(lon_deg):
     everything = torch.ones(1, 24).bool()
     parse = ParseHeads(8, 2)(torch.zeros(1, 24, 8), everything, torch.zeros(1, 24, 8), everything)
     parse = parse._replace(lon_logits=30 * torch.eye(24)[None])
-    targets = Targets(
-        torch.zeros(1, 1).long(), torch.tensor([[[lon_deg, 0, 9, 9.0]]]), -torch.ones(1, 1, 2).long(), everything[:, :1]
-    )
+    caption = Caption("", [Mention([thing("sofa", lon_deg)])])
+    targets = targets_of([caption], [[(0, 0)]], lambda _: 0, True, torch.device("cpu"))
     costs = pair_costs(parse, targets, LossWeights(centre=0))[0, :, 0]
     distances_deg = LON_BINS.centre_distances_deg(torch.tensor(45.0 * round(lon_deg / 45))).abs()
     assert torch.equal(costs < costs.min() + 1, distances_deg < 22.5)
@@ -80,6 +81,14 @@ def test_drawn_layouts_vary_inside_the_likeliest_sector():
     assert abs(parse.bfov()[0, 0, 0].item()) == pytest.approx(180, abs=0.01)
     drawn = [parse.bfov(torch.tensor([[[share, 0.5]]]))[0, 0, 0].item() for share in (0.1, 0.5, 0.9)]
     assert drawn == pytest.approx([-180, -165, 165])
+
+
+def test_a_thing_of_unsure_longitude_does_not_go_to_a_pole():
+    one = torch.ones(1, 1).bool()
+    parse = ParseHeads(8, 2)(torch.zeros(1, 1, 8), one, torch.zeros(1, 1, 8), one)
+    lat_chances = 0.7 * torch.eye(12)[None, 4:5] + 0.3 * torch.eye(12)[None, 11:]
+    parse = parse._replace(lon_logits=torch.zeros(1, 1, 24), lat_logits=lat_chances.log())
+    assert -31 < parse.bfov()[0, 0, 1] < -15
 
 
 def test_the_object_loss_counts_only_what_lies_in_boxes():

@@ -23,6 +23,7 @@ all_stages:
       flow: {steps: 6, shift: 2.0, condition_dropout: 0.05}
   data:
     world: {height: "${model.network.height}", train: 1200, val: 48, test: 200}
+    prompts: 20000
 stages:
   autoencoder:
     trainer: {max_steps: 900}
@@ -30,8 +31,7 @@ stages:
     trainer: {max_steps: 1100}
     data: {batch_size: 12}
   parser:
-    trainer: {max_steps: 1500}
-    data: {prompts: 20000}
+    trainer: {max_steps: 1400}
   joint:
     trainer: {max_steps: 1800}
     model:

@@ -84,5 +84,5 @@ class Compose:
         fresh = {} if prompt and prompt == given[self.laid_out] else self._lay_out(given)
         layout = PanoRecord(caption=prompt, objects=_objects(self.editor.read(given | fresh).items))
         (panorama,) = self.pipeline.generate(layout, given[self.seed])
-        files = self.page.offer({"panorama.jpg": panorama, "layout.json": layout})
+        files = self.page.offer({"panorama.jpg": panorama, "layout.json": self.pipeline.reconcile([layout])[0]})
         return fresh | {self.flat: files[0], self.files: files}

@@ -13,8 +13,8 @@ from panoctrl.data.importers.folder import import_folder
 from panoctrl.data.review import write_review
 from panoctrl.data.salience import salient_objects
 from panoctrl.language.checking import says_the_same
-from panoctrl.language.grammar import Grammar, plain_caption, scene_words
 from panoctrl.language.nouns import HABITS
+from panoctrl.language.prose import plain_caption, scene_words, varied_caption
 from panoctrl.records import PanoObject, PanoRecord, check_panorama
 from shared.datasets.journal import Journal
 from shared.errors import InputError
@@ -101,7 +101,7 @@ class _Annotator:
                 lambda: self.captioner.ask(_SCENE_QUESTION, open_image(image), 16),
             )
         scene, named = scene_words(description, objects), salient_objects(objects, _NAMED_OBJECTS)
-        caption = Grammar(random.Random(image.name), embellish=False).caption(named, scene).text
+        caption = varied_caption(named, scene, random.Random(image.name))
         if settings.reworder and named:
             request = _REWORDING.format(plain_caption(named, scene))
             reworded = self.journal.remember(

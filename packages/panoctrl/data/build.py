@@ -14,7 +14,8 @@ from tqdm import tqdm
 from panoctrl.data.duplicates import first_copies, spectrum
 from panoctrl.data.salience import salient_objects
 from panoctrl.drawing import draw_layout
-from panoctrl.language.grammar import Grammar, names_a_direction, scene_words
+from panoctrl.language.directions import names_a_direction
+from panoctrl.language.prose import scene_words, varied_caption
 from panoctrl.records import PanoObject, PanoRecord, check_panorama
 from shared.datasets.card import Card
 from shared.datasets.spool import Spool
@@ -41,6 +42,11 @@ class BuildSettings:
 
 def build(manifests: Sequence[Path], output: Path, settings: BuildSettings) -> None:
     _Build(output, settings).run(manifests)
+
+
+def _is_bare_scene(record: PanoRecord) -> bool:
+    """A picture whose caption places nothing teaches the generator what to draw when no object is named."""
+    return bool(record.image and record.caption and not names_a_direction(record.caption))
 
 
 class _Build:
@@ -107,7 +113,7 @@ class _Build:
         identity = hash((number, record.caption, *((it.category, it.bfov.lon, it.bfov.lat) for it in record.objects)))
         if number is None:
             reason = "records rejected in review"
-        elif not record.objects:
+        elif not record.objects and not _is_bare_scene(record):
             reason = "records with no object"
         elif identity in self.seen:
             reason = "repeated records"
@@ -126,7 +132,7 @@ class _Build:
             objects = salient_objects(record.objects, limit)
             cut = len(record.objects) - len(objects)
             self.card.dropped[f"objects beyond a record's {limit} most salient"] += cut
-            for copy in range(copies):
+            for copy in range(copies if objects else 1):
                 chosen = rng.sample(objects, rng.randint(1, min(len(objects), 4))) if copy else objects
                 self.centres_deg.extend(angle for thing in chosen for angle in (thing.bfov.lon, thing.bfov.lat))
                 if copy or cut or self.settings.captions:
@@ -141,4 +147,4 @@ class _Build:
 
     def _caption(self, record: PanoRecord, objects: list[PanoObject], rng: random.Random) -> str | None:
         scene = scene_words(record.caption, record.objects)
-        return Grammar(rng, embellish=False).caption(objects, scene).text if self.settings.captions else scene or None
+        return varied_caption(objects, scene, rng) if self.settings.captions else scene or None

@@ -1,13 +1,19 @@
 """Rooms of the procedural world as records."""
 
 import random
+from dataclasses import replace
 
 from torch import Tensor
 
-from panoctrl.language.grammar import Grammar, plain_caption
+from panoctrl.language.grammar import write_prompt
+from panoctrl.language.mentions import grouped
+from panoctrl.language.prose import plain_caption
 from panoctrl.records import BFoV, PanoObject, PanoRecord
 from shared.records.categories import with_article
 from shared.world.rooms import Room
+
+# The share of training rooms that are also drawn with nothing in them.
+_EMPTY_SHARE = 0.12
 
 
 def draw_room(rng: random.Random, name: str, height: int) -> list[tuple[Tensor, PanoRecord]]:
@@ -22,5 +28,8 @@ def draw_room(rng: random.Random, name: str, height: int) -> list[tuple[Tensor, 
         for thing, bfov in zip(room.things, room.bfovs, strict=True)
     ]
     # Training writes its own captions. Test rooms keep one as people might type it.
-    caption = Grammar(rng).caption(objects).text if name.startswith("test") else plain_caption(objects)
-    return [(room.render(height), PanoRecord(caption=caption, objects=objects))]
+    caption = write_prompt(grouped(objects), rng).text if name.startswith("test") else plain_caption(objects)
+    pictures = [(room.render(height), PanoRecord(caption=caption, objects=objects))]
+    if name.startswith("train") and rng.random() < _EMPTY_SHARE:
+        pictures.append((replace(room, things=[], bfovs=[]).render(height), PanoRecord(objects=[])))
+    return pictures

@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from panoctrl.language.grammar import find_names
-from panoctrl.language.nouns import NAMES
+from panoctrl.language.nouns import NAMES, find_names
 from panoctrl.records import PanoObject
 
 _CLAUSE_END = re.compile(r"[.;!]|,|\b(?:and|while|with|whereas)\b")

@@ -1,260 +1,244 @@
-"""Varied captions for a set of objects, with the place where each object is named."""
+"""Varied prompts, with the words that say what. They are for the parser to learn from, and not all good English."""
 
 import random
 import re
-import zlib
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from dataclasses import replace
+from functools import partial
 
 from panoctrl.language import phrasebook as book
-from panoctrl.language.nouns import ADJECTIVES, NAMES, plural
-from panoctrl.records import PanoObject, wrap_lon
+from panoctrl.language import scenery
+from panoctrl.language.foreign import unintelligible
+from panoctrl.language.layouts import LayoutSampler
+from panoctrl.language.markup import marked, unmarked
+from panoctrl.language.mentions import Caption, Mention, Relation
+from panoctrl.language.nouns import NAMES, bare_phrase, is_plural, plural
+from panoctrl.language.wording import Slot, Wording, Wordings
 from shared.geometry import SECTORS
 from shared.records.categories import join_phrases, with_article
 
-Wordings = Literal["all", "seen", "unseen"]
-
-_CHOICE = re.compile(r"\(([^()]*)\)")
-_SLOT = re.compile(r"\{(\w+)\}")
-# While a caption is being written, \1 indices \2 words \3 marks the name of those objects.
-_MARK = re.compile("\1([\\d,]+)\2([^\3]*)\3")
-_DETERMINER = re.compile(r"^(an?|the|some|one)\s+", re.IGNORECASE)
-_DIRECTION_WORD = re.compile(
-    r"\b(left|right|front|back|behind|ahead|rear|forward|above|below|overhead|beneath|under\w*|opposite|side|sides|"
-    r"facing|faces?|shoulder|clock|oclock|degrees?|turn\w*|look\w*)\b|°",
-    re.IGNORECASE,
-)
-_PLAIN_DIRECTIONS = {"front": "in front of me", "back": "behind me", "above": "above me", "below": "below me"}
-_HOURS = ["twelve", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"]
+_UNINTELLIGIBLE_SHARE = 0.025
+# Well within the 256 tokens that a model reads, and long prompts are slow to learn from.
+_MAX_CHARACTERS = 400
+_ATTEMPTS = 50
+_COMMON = ("sofa", "chair", "table", "bed", "tv", "lamp", "plant", "door", "window", "rug", "person", "car")
 
 
-class Caption(NamedTuple):
-    text: str
-    spans: list[tuple[int, int] | None]  # for each object, the characters that name it
+def invented_prompt(layouts: LayoutSampler, rng: random.Random, wordings: Wordings = "all") -> Caption:
+    if rng.random() < _UNINTELLIGIBLE_SHARE:
+        return Caption(unintelligible(rng), [], understood=False)
+    return write_prompt(layouts.sample(rng), rng, wordings, typos=rng.random() < 0.08)
 
 
-def bare_phrase(thing: PanoObject) -> str:
-    """`a red sofa` -> `red sofa`."""
-    return _DETERMINER.sub("", " ".join((thing.phrase or "").split())) or thing.category
+def write_prompt(
+    mentions: list[Mention], rng: random.Random, wordings: Wordings = "all", typos: bool = False
+) -> Caption:
+    """Say what the mentions hold, in an invented setting and style."""
+    for _ in range(_ATTEMPTS):
+        text = _Writer(mentions, Wording(rng, wordings)).write()
+        if len(unmarked(text, len(mentions))[0]) <= _MAX_CHARACTERS:
+            break
+    if typos:
+        text = re.sub("[a-z]{4,}", lambda word: _mistyped(word[0], rng) if rng.random() < 0.15 else word[0], text)
+    text, spans = unmarked(text, len(mentions))
+    chance = rng.random()
+    if chance < 0.55:
+        text = re.sub(r"(^|\. )\w|\bi\b", lambda match: match[0].upper(), text)
+    elif chance < 0.63:
+        text = text.upper() if chance < 0.6 else text.title()
+    return Caption(text, [replace(mention, spans=found) for mention, found in zip(mentions, spans, strict=True)])
 
 
-def plain_caption(objects: Sequence[PanoObject], scene: str = "") -> str:
-    """One fixed wording: `a red sofa on my left and a tv behind me`."""
-    clauses = [
-        f"{with_article(bare_phrase(thing))} {_PLAIN_DIRECTIONS.get(thing.bfov.sector, f'on my {thing.bfov.sector}')}"
-        for thing in objects
-    ]
-    return ", ".join(filter(None, [scene, join_phrases(clauses)]))
+def _mistyped(word: str, rng: random.Random) -> str:
+    at = rng.randrange(1, len(word) - 1)
+    start, letter, after, end = word[:at], word[at], word[at + 1], word[at + 2 :]
+    return start + rng.choice([after, after + letter, letter + letter + after, rng.choice("aeiourst") + after]) + end
 
 
-def names_a_direction(text: str) -> bool:
-    return bool(_DIRECTION_WORD.search(text))
+class _Writer:
+    def __init__(self, mentions: list[Mention], words: Wording) -> None:
+        self.mentions, self.words, self.rng = mentions, words, words.rng
+        self.names = list(map(words.name, mentions))
+        self.bare = self.rng.random() < 0.08  # no articles, as in a list of tags
+        self.verbless = self.rng.random() < 0.42 or len(mentions) > 5  # so that it can follow `a room with`
 
-
-def scene_words(caption: str | None, objects: Sequence[PanoObject]) -> str:
-    """The parts of a caption that stay true when its objects move: those that name no direction and none of them."""
-    names = [name for thing in objects for name in (bare_phrase(thing), *NAMES.get(thing.category, ()))]
-    parts = (part.strip() for part in re.split(r"[.,;:!]|\s(?=with\s)", caption or ""))
-    kept = [part for part in parts if part and not names_a_direction(part) and not find_names(names, part)]
-    return ", ".join(kept)
-
-
-def find_names(names: Sequence[str], text: str) -> list[tuple[int, int]]:
-    if not names:
-        return []
-    choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    return [match.span() for match in re.finditer(rf"\b({choices})(e?s)?\b", text, re.IGNORECASE)]
-
-
-def locate_objects(caption: str, objects: Sequence[PanoObject]) -> Caption:
-    """Find each object's name in a caption that someone else wrote. A name that occurs twice is left unplaced."""
-    found = [
-        find_names([bare_phrase(thing)], caption) or find_names(NAMES.get(thing.category, ()), caption)
-        for thing in objects
-    ]
-    return Caption(caption, [spans[0] if len(spans) == 1 else None for spans in found])
-
-
-def _kind_and_side(sector: str) -> tuple[str, str]:
-    side = sector.rpartition("-")[2]
-    return (sector.replace(side, "side"), side) if side in ("left", "right") else (sector, "")
-
-
-def _opposite(sector: str) -> str | None:
-    index = SECTORS.index(sector)
-    return SECTORS[(index + 4) % 8] if index < 8 else None
-
-
-class Grammar:
-    """Writes one caption.
-
-    With `wordings` other than `all`, a fixed sixth of the constructions is set apart. `embellish` adds invented
-    settings, styles, denials, looser names and rambling joints. The parser must learn those, but of a real panorama
-    they could be false.
-    """
-
-    def __init__(
-        self, rng: random.Random, wordings: Wordings = "all", undirected_share: float = 0.0, embellish: bool = True
-    ) -> None:
-        self.rng, self.wordings, self.undirected_share = rng, wordings, undirected_share
-        self.embellish = embellish
-        self.me, self.my = rng.choice(book.VIEWERS)
-
-    def caption(self, objects: Sequence[PanoObject], scene: str = "") -> Caption:
-        """`scene` replaces the invented setting, and must name no direction."""
-        rng = self.rng
-        pending = list(enumerate(objects))
-        terse = self._pick(book.TERSE) if rng.random() < 0.14 else None
-        clauses = []
-        while pending:
-            index, thing = pending.pop(0)
-            if terse:
-                clauses.append(self._fill(terse, **self._slots(thing, index)))
-            elif pending and (pair := self._pair(index, thing, *pending[0])):
-                clauses.append(pair)
-                pending.pop(0)
-            else:
-                clauses.append(self._single(index, thing))
-        if self.embellish and rng.random() < 0.13:
-            clauses.insert(rng.randint(0, len(clauses)), self._absent(objects))
-        if terse:
-            body = rng.choice([", ", ". ", "; ", " / ", " | ", "\n", *[" "] * 3 * (terse == book.TERSE[0])]).join(
-                clauses
-            )
+    def write(self) -> str:
+        rng, mentions = self.rng, self.mentions
+        if mentions and all(it.directed and not it.relation for it in mentions) and rng.random() < 0.13:
+            terse, self.verbless = self.words.pick(book.TERSE), False
+            joint = rng.choice([", ", ". ", "; ", " / ", " | ", "\n", *[" "] * 3 * (terse == book.TERSE[0])])
+            return self._surround(joint.join(self._clause([terse], index) for index in range(len(mentions))))
+        clauses = self._listed_first() if 0 < len(mentions) < 5 and rng.random() < 0.07 else self._in_turn()
+        if rng.random() < 0.07:
+            clauses.insert(rng.randint(self.verbless, max(len(clauses), 1)), self._absent())
+        if self.verbless and rng.random() < 0.75:
+            body = join_phrases(clauses) if rng.random() < 0.7 else rng.choice([", ", ", ", " and "]).join(clauses)
         else:
-            body = "".join(
-                rng.choice(book.JOINTS if self.embellish else (". ", "; ")) * bool(number) + clause
-                for number, clause in enumerate(clauses)
-            )
-        return _unmark(self._recase(self._surround(body, scene)), len(objects))
+            body = "".join(rng.choice(book.JOINTS) * bool(number) + clause for number, clause in enumerate(clauses))
+        while mentions and rng.random() < 0.15:
+            body += rng.choice([". ", ". ", ", ", "; ", ", and ", ", where ", " and ", ", but "]) + self._remark()
+        return self._surround(body)
 
-    def _pick(self, options: Sequence[str]) -> str:
-        if self.wordings != "all":
-            wanted = self.wordings == "unseen"
-            options = [option for option in options if (zlib.crc32(option.encode()) % 6 == 0) == wanted] or options
-        return self.rng.choice(options)
+    def _description(self, *indices: int, name: str | None = None, bare: bool = False) -> str:
+        mention, name = self.mentions[indices[0]], name or self.names[indices[0]]
+        determiner = self.words.determiner(mention, name, bare or self.bare)
+        return marked(determiner + marked(name, "name", indices) + self.words.detail(mention), "description", indices)
 
-    def _fill(self, template: str, **slots: str) -> str:
-        count = 1
-        while count:
-            template, count = _CHOICE.subn(lambda match: self.rng.choice(match[1].split("|")), template)
-        slots |= {"me": self.me, "my": self.my}
-        return _SLOT.sub(lambda match: slots[match[1]], template)
+    def _again(self, index: int) -> str:
+        """A second mention, which is mostly shorter than the first."""
+        name, category, chance = self.names[index], self.mentions[index].thing.category, self.rng.random()
+        if chance < 0.12 and category in NAMES and not is_plural(name):
+            name = self.rng.choice(NAMES[category][:3])
+        elif chance < 0.8:
+            name = name.split()[-1]
+        return self.words.fill("(the|the|the|the|the|the|the|that|this|the same) ") + name
 
-    def _where(self, sector: str, lon_deg: float | None = None) -> str:
-        kind, side = _kind_and_side(sector)
-        if lon_deg is None or kind in ("above", "below") or self.rng.random() > 0.14:
-            return self._fill(self._pick(book.DIRECTIONS[kind]), side=side)
-        # Multiples of 15° never straddle a sector's edge, and nor does the hour nearest to one, unless it is a tie.
-        bearing = round(lon_deg / 15) * 15
-        if self.rng.random() < 0.6:
-            centre = SECTORS.index(sector) * 45
-            hour = round((bearing + wrap_lon(centre - bearing) / 15 + self.rng.uniform(-0.1, 0.1)) / 30) % 12
-            return self._fill(self._pick(book.CLOCK), hour=self.rng.choice([str(hour or 12)] * 2 + [_HOURS[hour]]))
-        if side and self.rng.random() < 0.65:
-            return self._fill(self._pick(book.OFF_AXIS), angle=str(abs(bearing)), side=side)
-        return self._fill(self._pick(book.BEARINGS), bearing=str(self.rng.choice([bearing, bearing % 360])))
+    def _link(self, index: int) -> str:
+        """Its relation to a landmark that was named before."""
+        mention, chance = self.mentions[index], self.rng.random()
+        assert mention.landmark is not None
+        kind, recent = mention.relation.name, mention.landmark == index - 1
+        if recent and chance < 0.15 and kind in book.BARE_LINKS:
+            return marked(self.words.fill(book.BARE_LINKS[kind]), "link", [index])
+        landmark = self._again(mention.landmark)
+        if recent and chance < 0.45:
+            landmark = "them" if is_plural(self.names[mention.landmark]) else self.words.fill("(it|it|it|it|that)")
+        elif kind == "BESIDE" and index > 1 and chance > 0.8:
+            other = self._again(self.rng.choice([it for it in range(index) if it != mention.landmark]))
+            return marked(f"between {landmark} and {other}", "link", [index])
+        return marked(f"{self.words.fill(book.LINKS[kind])} {landmark}", "link", [index])
 
-    def _noun(self, thing: PanoObject) -> str:
-        noun = bare_phrase(thing)
-        if noun.endswith(thing.category) and self.rng.random() < 0.35:
-            names = NAMES.get(thing.category, ()) if self.embellish else ()
-            noun = noun.removesuffix(thing.category) + self.rng.choice(names or (thing.category,))
-        return noun
+    def _direction(self, table: dict[str, str] | None, *indices: int) -> str:
+        mention = self.mentions[indices[0]]
+        text = self.words.by_sector(table, mention.thing.bfov.sector) if table else self.words.where(mention)
+        return marked(text, "direction", indices)
 
-    def _slots(self, thing: PanoObject, *indices: int) -> dict[str, str]:
-        rng, sector = self.rng, thing.bfov.sector
-        kind, side = _kind_and_side(sector)
-        noun = self._noun(thing)
-        article = rng.choice([with_article(noun).removesuffix(noun)] * 7 + ["the ", "the ", "my ", ""])
-        mark = f"\1{','.join(map(str, indices))}\2{{}}\3" if indices else "{}"
-        where = self._where(sector, thing.bfov.lon)
-        if side and rng.random() < 0.04:
-            where += self._fill(
-                "(, | at |, at about |, roughly ){angle} degrees", angle=str(abs(round(thing.bfov.lon / 15) * 15))
-            )
-        return {
-            "noun": mark.format(noun),
-            "it": article + mark.format(noun),
-            "both": mark.format(plural(noun)),
-            "where": where,
-            "elsewhere": self._where(rng.choice([other for other in SECTORS[:8] if other != sector])),
-            "label": self._fill(book.LABELS[kind], side=side),
-            "turn": self._fill(book.TURNS[kind], side=side),
+    def _say(self, options: Sequence[str], *indices: int, **slots: Slot) -> str:
+        """The slots speak of the first mention, and `<...>` of all."""
+        index, mention = indices[0], self.mentions[indices[0]]
+        usual: dict[str, Slot] = {
+            "it": partial(self._description, index),
+            "noun": partial(self._description, index, bare=True),
+            "where": partial(self._direction, None, index),
+            "label": partial(self._direction, book.LABELS, index),
+            "turn": partial(self._direction, book.TURNS, index),
+            "bare_label": lambda: self.words.by_sector(book.BARE_LABELS, mention.thing.bfov.sector),
+            "link": partial(self._link, index),
         }
+        template = re.sub("<(.*)>", lambda match: marked(match[1], "direction", indices), self.words.pick(options))
+        return self.words.fill(template, **usual | self.words.agreeing(mention) | slots)
 
-    def _single(self, index: int, thing: PanoObject) -> str:
-        special = book.CLAUSES_BY_SECTOR.get(thing.bfov.sector)
-        chance = self.rng.random()
-        options = special if special and chance < 0.17 else book.CLAUSES
-        options = book.UNDIRECTED if chance > 1 - self.undirected_share else options
-        options = tuple(option for option in options if self.embellish or "{elsewhere}" not in option)
-        return self._fill(self._pick(options), **self._slots(thing, index))
+    def _clause(self, options: Sequence[str], *indices: int, **slots: Slot) -> str:
+        return marked(self._say(options, *indices, **slots), "clause", indices)
 
-    def _pair(self, index: int, thing: PanoObject, other_index: int, other: PanoObject) -> str | None:
-        sector, other_sector = thing.bfov.sector, other.bfov.sector
-        twins = (thing.category, thing.phrase) == (other.category, other.phrase)
-        options: Sequence[str]
-        if twins and {sector, other_sector} == {"left", "right"}:
-            options, chance = book.TWINS_FLANKING, 0.8
-        elif twins:
-            options, chance = (book.TWINS_TOGETHER if sector == other_sector else book.TWINS), 0.7
-        elif sector == other_sector:
-            options, chance = book.SAME_DIRECTION, 0.75
-        elif other_sector == _opposite(sector) and self.rng.random() < 0.6:
-            options, chance = book.OPPOSITE, 0.7
+    def _in_turn(self) -> list[str]:
+        clauses, index = [], 0
+        while index < len(self.mentions):
+            pair = self._pair(index, index + 1) if index + 1 < len(self.mentions) else None
+            clauses.append(pair or self._single(index))
+            index += 2 if pair else 1
+        return clauses
+
+    def _listed_first(self) -> list[str]:
+        """`A sofa and a lamp. The sofa is on my left.`"""
+        listed = [marked(self._description(index), "clause", [index]) for index in range(len(self.mentions))]
+        sentences = [self.words.fill(book.LIST_LEADS) * (not self.verbless) + join_phrases(listed)]
+        for index, mention in enumerate(self.mentions):
+            if mention.directed:
+                sentences.append(self._say(book.PLACED_LATER, index, it=self._again(index)))
+            if mention.landmark is not None:
+                link = f"{self.words.fill(book.LINKS[mention.relation.name])} {self._again(mention.landmark)}"
+                where = marked(link, "link", [index])
+                sentences.append(self._say(book.PLACED_LATER, index, it=self._again(index), where=where))
+        return [self.rng.choice([". ", ". ", "; ", ", "]).join(sentences)]
+
+    def _single(self, index: int) -> str:
+        mention, chance = self.mentions[index], self.rng.random()
+        verbless = self.verbless or chance < 0.25
+        if mention.relation:
+            options = book.LINKED_PHRASES if verbless else book.LINKED_SENTENCES
+        elif not mention.directed:
+            options = book.UNDIRECTED_PHRASES if verbless else book.UNDIRECTED_SENTENCES
+        elif verbless:
+            options = book.PHRASES
         else:
-            options, chance = book.ANY_PAIR, 0.1
-        if self.rng.random() > chance:
+            special = book.SENTENCES_BY_SECTOR.get(mention.thing.bfov.sector)
+            options = special if special and chance > 0.85 else book.SENTENCES
+        return self._clause(options, index)
+
+    def _pair(self, first: int, second: int) -> str | None:
+        one, two = self.mentions[first], self.mentions[second]
+        other: dict[str, Slot] = {
+            "other": partial(self._description, second),
+            "there": partial(self._direction, None, second),
+            "other_label": partial(self._direction, book.LABELS, second),
+        }
+        if one.landmark == second:
+            link = marked(self.words.fill(book.LINKS[one.relation.name]), "link", [first])
+            options = book.INTRODUCING["thing" if one.directed else "landmark" if two.directed else "neither"]
+            return self._clause(options, first, second, link=link, **other)
+        if one.relation or (two.landmark or 0) > second:
             return None
-        slots = self._slots(thing, *((index, other_index) if twins else (index,)))
-        second = self._slots(other, other_index)
-        return self._fill(
-            self._pick(options), **slots, other=second["it"], there=second["where"], other_label=second["label"]
-        )
-
-    def _absent(self, objects: Sequence[PanoObject]) -> str:
-        rng = self.rng
-        present = {thing.category for thing in objects}
-        common = ["sofa", "chair", "table", "bed", "tv", "lamp", "plant", "door", "window", "rug", "person", "car"]
-        noun = rng.choice(NAMES[rng.choice([name for name in (*common * 8, *NAMES) if name not in present])])
-        noun = f"{rng.choice(ADJECTIVES)} {noun}" if rng.random() < 0.15 else noun
-        free = [sector for sector in SECTORS if all(thing.bfov.sector != sector for thing in objects)] or SECTORS
-        where = self._where(rng.choice(free))
-        return self._fill(self._pick(book.ABSENT), noun=noun, it=with_article(noun), both=plural(noun), where=where)
-
-    def _surround(self, body: str, scene: str) -> str:
-        rng = self.rng
-        if self.embellish and not scene and (not body or rng.random() < 0.3):
-            place = self._fill(book.MOODS + book.PLACES + book.SETTINGS)
-            lead = self._fill(
-                "(||||in |inside |i'm in |you are in |we stand in |a panorama of |a 360 view of |this is )"
+        if two.landmark == first and two.relation in (Relation.BESIDE, Relation.ON) and self.rng.random() < 0.25:
+            holding = "(with|with|holding|topped with)" if two.relation == Relation.ON else "(with|flanked by)"
+            link = marked(self.words.fill(holding), "link", [second])
+            there = " " + self._direction(None, first) if one.directed else ""
+            return self._clause(
+                book.ACCOMPANYING, second, first, link=link, other=self._description(first), there=there
             )
-            scene = lead + with_article(place) if rng.random() < 0.8 else place
-        if scene and body and rng.random() < 0.15:
-            body = body + rng.choice([", ", ". "]) + scene
-        elif scene:
-            body = (
-                scene + rng.choice([". ", ". ", ", ", ": ", " with ", " with ", " where ", " - "]) * bool(body) + body
+        if two.relation or not (one.directed and two.directed):
+            return None
+        sectors, chance = {one.thing.bfov.sector, two.thing.bfov.sector}, self.rng.random()
+        alike = one.thing.phrase == two.thing.phrase and one.thing.category == two.thing.category
+        if len(sectors) == 1:
+            where = partial(self._direction, None, first, second)
+            return self._clause(book.SAME_DIRECTION, first, second, where=where, **other) if chance < 0.7 else None
+        if alike and len(one.things) == len(two.things) == 1 and not one.numberless and chance < 0.8:
+            self.names[second] = name = self.names[first]
+            shared: dict[str, Slot] = {
+                "it": partial(self._description, first, second),
+                "noun": partial(self._description, first, second, bare=True),
+                "both": partial(self._description, first, second, name=plural(name), bare=True),
+            }
+            options = book.TWINS_FLANKING if sectors == {"left", "right"} and chance < 0.5 else book.TWINS
+            return self._clause(options, first, second, **shared | other)
+        return self._clause(book.ANY_PAIR, first, second, **other) if chance < 0.04 else None
+
+    def _remark(self) -> str:
+        index, *others = self.rng.sample(range(len(self.mentions)), min(len(self.mentions), 2))
+        if others and self.rng.random() < 0.4:
+            return self._say(book.REMARKS_ON_TWO, index, it=self._again(index), other=self._again(others[0]))
+        return self._say(book.REMARKS, index, it=self._again(index))
+
+    def _absent(self) -> str:
+        rng, things = self.rng, [mention.thing for mention in self.mentions]
+        present = {thing.category for thing in things}
+        noun = rng.choice(NAMES[rng.choice([name for name in (*_COMMON * 8, *NAMES) if name not in present])])
+        free = [sector for sector in SECTORS if all(thing.bfov.sector != sector for thing in things)] or SECTORS
+        where = self.words.by_sector(book.DIRECTIONS, rng.choice(free))
+        return self.words.say(book.ABSENT, noun=noun, it=with_article(noun), both=plural(noun), where=where)
+
+    def _surround(self, body: str) -> str:
+        rng, words = self.rng, self.words
+        first = self.mentions[0] if self.mentions else None
+        # With no place before it, `a beach with a boat` would be read as the place.
+        like_a_place = first and not first.directed and bare_phrase(first.thing).split()[-1] in scenery.PLACES
+        if not first:
+            body = ", ".join(filter(None, [words.setting() * (rng.random() < 0.92), body]))
+        elif like_a_place or rng.random() < (0.45 if first.directed else 0.7):
+            if self.verbless and rng.random() < 0.7:
+                joint = f"{rng.choice(['', '', '', ','])} {words.say(scenery.HOLDS)} "
+            else:
+                style = words.say(scenery.STYLES)
+                joint = words.fill("(. |. |. |, |, |: | where | - |; |, {style}, |. {style}. )", style=style)
+            body = words.setting() + joint + body
+        elif rng.random() < 0.3:
+            within = words.fill("( in| in| inside|, in|, all in|, set in) ") + with_article(
+                words.fill("(|{mood} ){place}")
             )
-        while self.embellish and rng.random() < 0.17:
-            style, joint = self._fill(self._pick(book.STYLES)), rng.choice([", ", ", ", ". "])
-            body = style + joint + body if rng.random() < 0.45 else body + joint + style
-        return body and body + rng.choice(["", "", "", ".", ".", ".", "!"])
-
-    def _recase(self, text: str) -> str:
-        chance = self.rng.random()
-        if chance < 0.55 or not self.embellish:
-            return re.sub(r"(^|\. )\w|\bi\b", lambda match: match[0].upper(), text)
-        return text.upper() if chance < 0.6 else text.title() if chance < 0.63 else text
-
-
-def _unmark(marked: str, count: int) -> Caption:
-    spans: list[tuple[int, int] | None] = [None] * count
-    text, position = "", 0
-    for match in _MARK.finditer(marked):
-        text += marked[position : match.start()]
-        for index in match[1].split(","):
-            spans[int(index)] = (len(text), len(text) + len(match[2]))
-        text, position = text + match[2], match.end()
-    return Caption(text + marked[position:], spans)
+            body += within if rng.random() < 0.75 else f". {words.setting()}"
+        share = 0.27
+        while rng.random() < share:
+            style, joint, share = words.say(scenery.STYLES), rng.choice([", ", ", ", ". "]) * bool(body), 0.33
+            body = style + joint + body if rng.random() < 0.25 else body + joint + style
+        return body and body + rng.choice(["", "", "", "", ".", ".", ".", "!"])

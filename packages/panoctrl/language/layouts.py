@@ -3,57 +3,127 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
+from itertools import pairwise
 
-from panoctrl.language.nouns import ADJECTIVES, HABITS, OTHER_NOUNS, Habit
+from panoctrl.language import vocabulary as words
+from panoctrl.language.mentions import Mention, Relation
+from panoctrl.language.nouns import HABITS, Habit, is_plural, plural
+from panoctrl.language.scenery import PLACES
 from panoctrl.records import BFoV, PanoObject
 from shared.geometry.sphere import POLAR_SECTOR_LAT_DEG
 from shared.records.categories import UNKNOWN_CATEGORY
 
-# How often a prompt names 0, 1, 2, ... objects. A few name more than there are queries, so that this can be noticed.
-_COUNT_WEIGHTS = (5, 27, 36, 16, 10, 2, 1, 1, 1, 0.4, 0.3, 0.3)
+# How often a prompt has 0, 1, 2, ... mentions. A few have more than there are queries, so that this can be noticed.
+_MENTION_WEIGHTS = (8, 25, 38, 19, 6, 1.5, 0.7, 0.5, 0.6, 0.6, 0.4, 0.2)
+# How often a mention counts 1, 2, 3, ... things.
+_COUNT_WEIGHTS = (200, 14, 9, 5, 4, 3, 2, 2, 1.5, 1.5, 0.7, 1.5, *[0.5] * 8)
+# In the order of `Relation`, from BESIDE.
+_RELATION_WEIGHTS = (29, 4, 4, 10, 17, 15, 11, 6, 5)
 _UNKNOWN_HABIT = Habit(-10, 30, 35)
+_PROPER_HABIT = Habit(10, 40, 35)
+_OTHER_NOUNS = tuple(words.OTHER_NOUNS)
+_SMALL_NOUNS = tuple(noun for noun, habit in words.OTHER_NOUNS.items() if habit == words.SMALL)
+_HIGH_NOUNS = tuple(noun for noun, habit in (HABITS | words.OTHER_NOUNS).items() if habit.lat > 30)
+
+
+def _relation(rng: random.Random) -> Relation:
+    return Relation(rng.choices(range(1, len(Relation)), _RELATION_WEIGHTS)[0])
 
 
 class LayoutSampler:
-    """Boxes come from the data for the categories that it has, and from `HABITS` for the rest."""
+    """Boxes come from the data for the categories that it has, and from their habits for the rest."""
 
     def __init__(self, objects: Iterable[PanoObject]) -> None:
         self.examples: dict[str, list[PanoObject]] = defaultdict(list)
         for thing in objects:
             self.examples[thing.category].append(thing)
         self.seen = sorted(self.examples)
-        self.unseen = sorted(HABITS.keys() - self.examples.keys())
+        self.categories = sorted(HABITS.keys() | self.examples.keys())
 
-    def sample(self, rng: random.Random) -> list[PanoObject]:
-        objects: list[PanoObject] = []
-        for _ in range(rng.choices(range(len(_COUNT_WEIGHTS)), _COUNT_WEIGHTS)[0]):
-            # People name the four main directions most, and often place a thing by the one before it.
-            centre_deg = 45 * rng.choices(range(8), (2, 1) * 4)[0]
-            thing = self._object(rng)
-            if objects:
-                before_deg = 45 * round(objects[-1].bfov.lon / 45)
-                centre_deg = rng.choices([centre_deg, before_deg, before_deg + 180], [72, 10, 18])[0]
-                thing = objects[-1] if rng.random() < 0.14 else thing
-            objects.append(thing.at_lon(centre_deg + rng.uniform(-22.4, 22.4)))
-        return objects
+    def sample(self, rng: random.Random) -> list[Mention]:
+        """What a prompt is to say. Of a thing with no direction, the longitude means nothing."""
+        directed_share = rng.choices([1.0, 0.65, 0.0], [42, 26, 32])[0]
+        mentions: list[Mention] = []
+        for index in range(rng.choices(range(len(_MENTION_WEIGHTS)), _MENTION_WEIGHTS)[0]):
+            directed = rng.random() < directed_share
+            if index and rng.random() < (0.08 if directed else 0.45 if directed_share else 0.2):
+                relation = _relation(rng)
+                small = relation == Relation.ON and rng.random() < 0.6
+                mention = self._mention(rng, rng.choice(_SMALL_NOUNS) if small else None)
+                mention.directed, mention.relation = False, relation
+                mention.landmark = index - 1 if rng.random() < 0.75 else rng.randrange(index)
+            elif directed:
+                mention = self._directed(rng, mentions[-1] if index and mentions[-1].directed else None)
+            else:
+                mention = replace(self._mention(rng), directed=False)
+            mentions.append(mention)
+        # Some are placed by a thing that is named after them: `a clock ahead, above a desk`.
+        for index, (mention, after) in enumerate(pairwise(mentions)):
+            alone = mention.landmark is None and after.landmark is None and not (mention.directed and after.directed)
+            alone = alone and not (index and mentions[index - 1].landmark == index)
+            if alone and rng.random() < (0.6 if mention.directed or after.directed else 0.22):
+                mention.relation = _relation(rng)
+                mention.landmark = index + 1
+        return mentions
 
-    def _object(self, rng: random.Random) -> PanoObject:
+    def _directed(self, rng: random.Random, before: Mention | None) -> Mention:
+        # People name the four main directions most.
+        centre_deg = 45 * rng.choices(range(8), (5, 2) * 4)[0]
         chance = rng.random()
-        if self.seen and (chance < 0.6 or not self.unseen):
-            thing = rng.choice(self.examples[rng.choice(self.seen)])
-            category, noun, bfov = thing.category, thing.category, thing.bfov
-            if thing.phrase and rng.random() < 0.25:
-                return thing
+        mention = self._mention(rng, rng.choice(_HIGH_NOUNS if chance < 0.05 else PLACES) if chance < 0.07 else None)
+        if before:
+            before_deg = 45 * round(before.thing.bfov.lon / 45)
+            centre_deg = rng.choices([centre_deg, before_deg, -before_deg], [75, 15, 10])[0]
+            if rng.random() < 0.08:
+                mention = Mention([before.thing], numberless=before.numberless)
+        # The words decide, not the habit: a lamp may be overhead, and a rug on the left.
+        bfov = mention.thing.bfov
+        if abs(bfov.lat) > POLAR_SECTOR_LAT_DEG and rng.random() < 0.25:
+            bfov = bfov.model_copy(update={"lat": bfov.lat / 2, "height": bfov.height / 2})
+        elif chance < 0.04 or rng.random() < 0.05:
+            sign = 1 if bfov.lat > 30 or rng.random() < 0.35 else -1
+            bfov = bfov.model_copy(update={"lat": sign * rng.uniform(62, 88)})
+        thing = mention.thing.model_copy(update={"bfov": bfov}).at_lon(centre_deg + rng.uniform(-22.4, 22.4))
+        return replace(mention, things=[thing] * len(mention.things))
+
+    def _mention(self, rng: random.Random, noun: str | None = None) -> Mention:
+        noun = noun or self._noun(rng)
+        category = noun if noun in HABITS or noun in self.examples else UNKNOWN_CATEGORY
+        if noun in words.PROPER_NOUNS:
+            thing = PanoObject(category=category, phrase=noun, bfov=BFoV(lon=0, **_PROPER_HABIT._asdict()))
+            return Mention([thing], numberless=is_plural(noun))
+        if category in self.examples:
+            example = rng.choice(self.examples[category])
+            if example.phrase and rng.random() < 0.25:
+                return Mention([example])
+            bfov = example.bfov
         else:
-            category = rng.choice(self.unseen) if chance < 0.93 else UNKNOWN_CATEGORY
-            noun = rng.choice(OTHER_NOUNS) if category == UNKNOWN_CATEGORY else category
-            lat, width, height = HABITS.get(category, _UNKNOWN_HABIT)
+            lat, width, height = HABITS.get(noun) or words.OTHER_NOUNS.get(noun, _UNKNOWN_HABIT)
             scale = rng.uniform(0.8, 1.25)
             bfov = BFoV(lon=0, lat=lat + rng.uniform(-8, 8), width=width * scale, height=height * scale)
-        # The words decide, not the habit: a lamp may be overhead, and a rug on the left.
-        if abs(bfov.lat) > POLAR_SECTOR_LAT_DEG and rng.random() < 0.2:
-            bfov = bfov.model_copy(update={"lat": bfov.lat / 2, "height": bfov.height / 2})
-        elif rng.random() < 0.04:
-            bfov = bfov.model_copy(update={"lat": rng.choice([-1, 1]) * rng.uniform(62, 88)})
-        adjectives = rng.sample(ADJECTIVES, rng.choices([0, 1, 2], [66, 29, 5])[0])
-        return PanoObject(category=category, phrase=" ".join([*adjectives, noun]), bfov=bfov)
+        count = rng.choices(range(1, len(_COUNT_WEIGHTS) + 1), _COUNT_WEIGHTS)[0]
+        numberless, chance = noun in words.MASS_NOUNS or is_plural(noun), rng.random()
+        if not numberless and chance < 0.12:
+            numberless, noun, count = chance < 0.09, plural(noun), 1
+            noun = noun if numberless else f"{rng.choice(words.COLLECTIVES)} of {noun}"
+        kinds = (words.QUALITIES, 0.3), (words.QUALITIES, 0.04), (words.COLOURS, 0.17), (words.MATERIALS, 0.12)
+        modifiers = [rng.choice(kind) for kind, share in (*kinds, (words.PURPOSES, 0.07)) if rng.random() < share]
+        thing = PanoObject(category=category, phrase=" ".join([*modifiers, noun]), bfov=bfov)
+        return Mention([thing] * (1 if numberless else count), numberless=numberless)
+
+    def _noun(self, rng: random.Random) -> str:
+        chance = rng.random()
+        if chance < 0.52:
+            return rng.choice(self.seen if self.seen and chance < 0.2 else self.categories)
+        if chance < 0.545:
+            return rng.choice(words.PROPER_NOUNS)
+        if chance < 0.9:
+            return rng.choice(_OTHER_NOUNS)
+        if chance < 0.96:
+            return f"{rng.choice(words.PURPOSES)} {rng.choice(words.HEADS)}"
+        if chance < 0.975:
+            return rng.choice(words.MASS_NOUNS)
+        # A word that the text encoder has never seen, as many real names are.
+        first, second = (rng.choice(_OTHER_NOUNS).split()[-1] for _ in range(2))
+        return first[: rng.randint(3, 5)] + second[-rng.randint(3, 5) :]

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from panoctrl.networks.mentions import MASKED_LOGIT, MentionHeads, ReadingOrder, Said, likeliest_span, span_weights
 from shared.backbones.text import LENGTH_STEP
 from shared.geometry import MAX_SPAN_DEG, SECTORS, AngleBins, lonlat_to_ray, ray_to_lonlat, sector_index
 from shared.geometry.numerics import without_autocast
@@ -17,7 +18,6 @@ from shared.networks.layers import fourier_features, mlp, self_attention_block
 LON_BINS = AngleBins(24, -180, 180)
 LAT_BINS = AngleBins(12, -90, 90, circular=False)
 _MIN_SPAN_DEG = 1.0
-_MASKED_LOGIT = -1e4
 
 
 @dataclass
@@ -33,6 +33,8 @@ class ParserConfig:
         seed_queries: Add to each learned query one of the tokens that most look like an object. That gives the
             decoder a head start. False gives the paper's plain queries.
         dropout: Of the text features.
+        mentions: Let a query stand for all that a prompt says of a thing: how many there are, whether it has a
+            direction, which thing it is placed by, and in which words. False gives the paper's one box a query.
     """
 
     queries: int = 8
@@ -42,6 +44,7 @@ class ParserConfig:
     decoder_layers: int = 3
     seed_queries: bool = True
     dropout: float = 0.1
+    mentions: bool = False
 
 
 class Parse(NamedTuple):
@@ -56,6 +59,7 @@ class Parse(NamedTuple):
     size_deg: Tensor  # (B, Q, 2)
     span_logits: Tensor  # (B, Q, 2, M) first and last token of the object's name
     candidate: Tensor  # (B, Q) false for padding
+    said: Said | None = None
 
     def confidence(self) -> Tensor:
         """(B, Q) probability of being an object."""
@@ -73,19 +77,11 @@ class Parse(NamedTuple):
 
     def span(self) -> Tensor:
         """(B, Q, 2) the likeliest first and last token, in that order."""
-        tokens = self.span_logits.shape[-1]
-        pairs = self.span_logits[..., 0, :, None] + self.span_logits[..., 1, None, :]
-        best = (
-            pairs.masked_fill(torch.ones_like(pairs[0, 0], dtype=torch.bool).tril(-1), -torch.inf)
-            .flatten(-2)
-            .argmax(-1)
-        )
-        return torch.stack([best // tokens, best % tokens], -1)
+        return likeliest_span(self.span_logits)
 
     def name_weights(self) -> Tensor:
         """(B, Q, M) how much each token belongs to the object's name, summing to 1."""
-        first, last = self.span_logits.softmax(-1).unbind(-2)
-        return F.normalize(first.cumsum(-1) * last.flip(-1).cumsum(-1).flip(-1), p=1, dim=-1, eps=1e-6)
+        return span_weights(self.span_logits)
 
 
 @without_autocast
@@ -100,6 +96,8 @@ def _centre_in_likeliest_sector(
     chances = (lon_logits.softmax(-1)[..., :, None] * lat_logits.softmax(-1)[..., None, :]).flatten(-2)
     sectors = sector_index(cells)
     totals = chances.new_zeros(*chances.shape[:-1], len(SECTORS)).scatter_add(-1, sectors, chances)
+    # A pole gathers every longitude, so it must be likelier than all the level sectors together.
+    totals[..., 8:] *= totals[..., 8:] > totals[..., :8].sum(-1, keepdim=True)
     chances = F.normalize(chances * (sectors == totals.argmax(-1, keepdim=True)), p=1, dim=-1)
     if uniform is None:
         return ray_to_lonlat((chances[..., None] * lonlat_to_ray(cells)).sum(-2))
@@ -127,7 +125,7 @@ class ParseHeads(nn.Module):
         )
         size_deg = _MIN_SPAN_DEG + (MAX_SPAN_DEG - _MIN_SPAN_DEG) * (self.size(hidden).float() - 1.5).sigmoid()
         pointers = self.pointer(hidden).unflatten(-1, (2, -1)) / hidden.shape[-1] ** 0.5
-        spans = torch.einsum("bqed,bmd->bqem", pointers, keys).float().masked_fill(~mask[:, None, None], _MASKED_LOGIT)
+        spans = torch.einsum("bqed,bmd->bqem", pointers, keys).float().masked_fill(~mask[:, None, None], MASKED_LOGIT)
         return Parse(
             hidden,
             self.category(hidden).float(),
@@ -160,6 +158,8 @@ class PanoParse(nn.Module):
             for _ in range(config.decoder_layers)
         )
         self.heads = ParseHeads(width, categories)
+        self.reading_order = ReadingOrder(width) if config.mentions else None
+        self.mention_heads = MentionHeads(width) if config.mentions else None
         nn.init.normal_(self.queries.weight, std=0.3)
 
     def forward(self, features: Tensor, mask: Tensor) -> tuple[Parse, Parse]:
@@ -168,6 +168,8 @@ class PanoParse(nn.Module):
         features, mask = features[:, :longest], mask[:, :longest]
         turns = torch.arange(mask.shape[1], device=features.device)[:, None] / 512
         tokens = self.project(features) + self.position(fourier_features(turns, 8))
+        if self.reading_order:
+            tokens = self.reading_order(tokens, features, mask)
         for neighbours, layer in zip(self.neighbours, self.encoder, strict=True):
             tokens = tokens + neighbours((tokens * mask[..., None]).mT).mT
             tokens = layer(tokens, src_key_padding_mask=~mask)
@@ -175,10 +177,12 @@ class PanoParse(nn.Module):
         by_token = self.heads(tokens, mask, keys, mask)
 
         hidden = self.queries.weight.expand(len(tokens), -1, -1)
+        best = mask.new_zeros(hidden.shape[:2], dtype=torch.long)
         if self.config.seed_queries:
             spare = (0, self.config.queries)  # a short prompt has fewer tokens than there are queries
             best = F.pad(by_token.confidence(), spare).topk(self.config.queries).indices
             hidden = hidden + F.pad(tokens * mask[..., None], (0, 0, *spare)).take_along_dim(best[..., None], 1)
         for layer in self.decoder:
             hidden = layer(hidden, keys, memory_key_padding_mask=~mask)
-        return self.heads(hidden, mask.new_ones(hidden.shape[:2]), keys, mask), by_token
+        hidden, said = self.mention_heads(hidden, best, keys, mask) if self.mention_heads else (hidden, None)
+        return self.heads(hidden, mask.new_ones(hidden.shape[:2]), keys, mask)._replace(said=said), by_token

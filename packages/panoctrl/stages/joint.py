@@ -5,13 +5,18 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from panoctrl.data.module import PanoCtrlData
 from panoctrl.data.pictures import panorama_pixels
 from panoctrl.evaluation.findings import pictures
+from panoctrl.language.directions import can_turn
+from panoctrl.language.mentions import Caption
 from panoctrl.losses import diffusion_losses
+from panoctrl.networks.control import Objects
 from panoctrl.records import PanoRecord
 from panoctrl.stages.parser import ParsingStage, PromptBatch
+from panoctrl.targets import Targets
 from shared.backbones.flow import seeded_noise
 from shared.report.page import Example
 from shared.storage.deferred import Deferred
@@ -28,25 +33,30 @@ _YAW_STEP_PX = 8
 class JointBatch(PromptBatch):
     panoramas: list[Deferred]  # each (3, H, 2H) uint8, before its roll
     rolls_px: list[int]
+    rehearsed: list[Caption]  # prompts of the parser stage, without which it forgets them
 
 
 class JointSamples(Samples):
     data: PanoCtrlData
 
     def sample(self, item: PanoRecord, draw: Draw) -> JointBatch:
-        data, rng = self.data, draw.rng()
-        roll_px = _YAW_STEP_PX * rng.randrange(2 * data.height // _YAW_STEP_PX) if draw.variant else 0
-        caption, objects = data.captioned_variant(item, draw, rng, yaw_deg=roll_px * 180 / data.height)
-        panorama = data.deferred(panorama_pixels, data.picture(item), data.height, draw.mirrored)
-        return JointBatch([item.origin], [draw.seed], [caption], [objects], [panorama], [roll_px])
+        data = self.data
+        rolls_px = {roll_px * 180 / data.height: roll_px for roll_px in range(0, 2 * data.height, _YAW_STEP_PX)}
+        caption, view = data.captioned_variant(item, draw, list(rolls_px))
+        panorama = data.deferred(panorama_pixels, data.picture(item), data.height, view.mirrored)
+        rehearsed = data.invented(draw.seed % max(data.prompts, 1) if draw.training else -1 - draw.seed)
+        return JointBatch([item.origin], [draw.seed], [caption], [panorama], [rolls_px[view.yaw_deg]], [rehearsed])
 
     def notes(self) -> list[str]:
         records, most = self.data.training_items, self.data.max_objects
         crowded = sum(len(record.objects) > most for record in records)
         uncaptioned = sum(not record.caption for record in records)
+        fixed = sum(not can_turn(record.caption or "") for record in records)
         notes = {
             f"{crowded} of {len(records)} panoramas have more than {most} objects: training picks up to "
-            f"{most} salient ones (large, and varied in category) and writes a caption for them.": crowded,
+            f"{most} of them: those that the caption names, then large and varied ones.": crowded,
+            f"{fixed} of {len(records)} captions give a direction in words that training cannot change, so those "
+            "panoramas are not yawed.": fixed * bool(self.data.manifests),
             f"{uncaptioned} of {len(records)} panoramas have no caption: training writes one.": uncaptioned,
         }
         return [note for note, count in notes.items() if count]
@@ -74,25 +84,41 @@ class JointStage(ParsingStage):
 
     def scores(self, batch: JointBatch) -> Scores:
         network, weights = self.network, self.weights
-        text, targets = self.read(batch)
+        text, targets = self.read(batch.captions)
         parse, match, scores = self.parse(text.features, text.mask, targets)
 
-        objects = network.objects(parse, text)
+        again, again_targets = self.read(batch.rehearsed)
+        rehearsal = self.parse(again.features, again.mask, again_targets)[2]
+        scores |= {f"rehearsed_{name}": score for name, score in rehearsal.items()}
+
+        parsed = network.objects(parse, text)
         coin = torch.special.ndtr(seeded_noise((1,), [seed + 1 for seed in batch.seeds], self.device))
-        forced, target = coin < self.true_box_probability, match.clamp_min(0)
-        objects = objects._replace(
-            category=torch.where(forced, targets.category.gather(1, target), objects.category),
-            bfov=torch.where(forced[..., None], targets.bfov.take_along_dim(target[..., None], 1), objects.bfov),
-            present=torch.where(forced, match >= 0, objects.present),
+        forced = coin < self.true_box_probability
+        objects = Objects(
+            *(
+                torch.where(forced.view(-1, *[1] * (true.ndim - 1)), true, predicted)
+                for true, predicted in zip(_with_true_boxes(parsed, match, targets), parsed, strict=True)
+            )
         )
 
         noised = network.flow.add_noise(self.latents(batch), batch.seeds)
         control = network.prepare(objects, network.config.height)
         velocity = network.velocity(noised.latents, noised.sigma, text, control, noised.conditioned)
-        everywhere, in_boxes = diffusion_losses(velocity, noised.velocity, targets.bfov, targets.present)
+        everywhere, in_boxes = diffusion_losses(velocity, noised.velocity, targets.boxes, targets.has_box)
         diffusion = everywhere + weights.object_region * in_boxes
-        loss = (weights.parse * scores["parse_loss"] + weights.diffusion * diffusion).mean()
+        parsing = scores["parse_loss"] + weights.rehearsal * rehearsal["parse_loss"]
+        loss = (weights.parse * parsing + weights.diffusion * diffusion).mean()
         return {"loss": loss, **scores, "global_loss": everywhere, "object_loss": in_boxes}
 
     def galleries(self, data: PanoCtrlData, count: int) -> dict[str, list[Example]]:
         return pictures(self.network, data, data.splits.validation[:count])
+
+
+def _with_true_boxes(parsed: Objects, match: Tensor, targets: Targets) -> Objects:
+    """A slot for each true object, with the features of the query that was matched to its mention."""
+    spare = (0, match.shape[1] - targets.owner.shape[1])
+    owner = F.pad(targets.owner, spare)
+    query = (match[:, None] == owner[..., None]).byte().argmax(-1, keepdim=True)
+    hidden, name = (part.take_along_dim(query, 1) for part in (parsed.hidden, parsed.name))
+    boxes = F.pad(targets.boxes, (0, 0, *spare))
+    return Objects(hidden, name, targets.category.gather(1, owner), boxes, F.pad(targets.has_box, spare))

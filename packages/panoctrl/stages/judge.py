@@ -42,7 +42,7 @@ class JudgeSamples(Samples):
     needs = "the exact labels of the procedural world"
 
     def usable(self, records: list[PanoRecord], training: bool) -> list[PanoRecord]:
-        return [] if self.data.manifests else records
+        return [] if self.data.manifests else [record for record in records if record.objects]
 
     def sample(self, item: PanoRecord, draw: Draw) -> RoomBatch:
         objects = [thing.at_lon(-thing.bfov.lon) if draw.mirrored else thing for thing in item.objects]

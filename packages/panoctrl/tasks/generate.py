@@ -6,7 +6,7 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from panoctrl.language.grammar import plain_caption
+from panoctrl.language.prose import plain_caption
 from panoctrl.networks.control import Objects
 from panoctrl.records import PanoRecord, bfov_tensor
 from panoctrl.tasks.parse import Parsing
@@ -70,6 +70,7 @@ class Generating(Parsing):
         if height > MAX_HEIGHT:
             raise InputError(f"a panorama can be at most {MAX_HEIGHT} pixels high, not {height}")
         map_reporting_all_faults(self._check_layout, layouts)
+        layouts = self.reconcile(layouts)
         size = max(1, _PIXELS_PER_BATCH // (2 * height**2))
         for start in range(0, len(layouts), size):
             batch, batch_seeds = layouts[start : start + size], seeds[start : start + size]
@@ -110,10 +111,10 @@ class Generating(Parsing):
         latent_height = height // network.autoencoder.stride
         noise = seeded_noise((network.autoencoder.channels, latent_height, 2 * latent_height), seeds, network.device)
         with network.autocast():
+            text = network.text([layout.caption or "" for layout in layouts])
             if network.config.through_layout:
-                text, objects = network.text(self._captions(layouts)), self._objects(layouts)
+                objects = self._objects(layouts)
             else:
-                text = network.text([layout.caption or "" for layout in layouts])
                 objects = network.objects(network.parser(text.features, text.mask)[0], text)
             control = network.prepare(objects, height)
 

@@ -1,0 +1,153 @@
+"""From what the parser read of each thing to boxes that agree with one another."""
+
+from dataclasses import replace
+
+from panoctrl.language.mentions import Mention, Relation
+from panoctrl.records import PanoObject, wrap_lon
+from shared.geometry.sphere import SECTOR_WIDTH_DEG, SECTORS
+
+# A thing that is placed by another stays clear of the poles.
+_MAX_LAT_DEG = 48.0
+_GAP_DEG = 3.0
+_DEPTH_DEG = 12.0  # how much lower a nearer thing is seen
+_STEP_DEG = 5
+_SIDE_BY_SIDE = {Relation.BESIDE: 1, Relation.RIGHT_OF: 1, Relation.LEFT_OF: -1}
+_STACKED = {Relation.ON: 1, Relation.ABOVE: 1, Relation.BEHIND: 1, Relation.UNDER: -1, Relation.BEFORE: -1}
+_INVERSE = {
+    Relation.LEFT_OF: Relation.RIGHT_OF,
+    Relation.RIGHT_OF: Relation.LEFT_OF,
+    Relation.ON: Relation.UNDER,
+    Relation.ABOVE: Relation.UNDER,
+    Relation.UNDER: Relation.ABOVE,
+    Relation.BEFORE: Relation.BEHIND,
+    Relation.BEHIND: Relation.BEFORE,
+}
+
+
+def holds(relation: Relation, thing: PanoObject, landmark: PanoObject) -> bool:
+    """Whether the relation is a fair account of two boxes."""
+    ours, theirs = thing.bfov, landmark.bfov
+    turn_deg, touching_deg = wrap_lon(ours.lon - theirs.lon), (ours.width + theirs.width) / 2
+    if relation == Relation.OPPOSITE:
+        return abs(turn_deg) > 180 - SECTOR_WIDTH_DEG
+    if relation in _STACKED:
+        return abs(turn_deg) < touching_deg and _STACKED[relation] * (ours.lat - theirs.lat) > 0
+    on_its_side = relation == Relation.BESIDE or _SIDE_BY_SIDE[relation] * turn_deg > 0
+    return on_its_side and abs(turn_deg) < touching_deg + SECTOR_WIDTH_DEG / 2
+
+
+def arranged(mentions: list[Mention], first_lon_deg: float = 0.0) -> list[Mention]:
+    """Things with a direction share out their sector, those with a landmark go by it, and the rest where there is room.
+
+    In an empty panorama, that is at `first_lon_deg`.
+    """
+    links = _links(mentions)
+    placed = {index: it.things for index, it in enumerate(mentions) if it.directed and index not in links}
+    # What is beside or opposite a thing with a direction has one too.
+    for index, (parent, relation) in links.items():
+        if parent in placed and relation not in _STACKED:
+            turn_deg = 180 if relation == Relation.OPPOSITE else _SIDE_BY_SIDE[relation] * 1e-3
+            lon_deg = placed[parent][0].bfov.lon + turn_deg
+            placed[index] = [_moved(thing, lon_deg, thing.bfov.lat) for thing in mentions[index].things]
+    spread = iter(_side_by_side([thing for things in placed.values() for thing in things]))
+    placed = {index: [next(spread) for _ in things] for index, things in placed.items()}
+
+    def follow() -> None:
+        for index, (parent, relation) in links.items():
+            if parent in placed and index not in placed:
+                taken = [thing for things in placed.values() for thing in things]
+                placed[index] = _by_landmark(mentions[index].things, relation, placed[parent][0], taken)
+
+    follow()
+    for index, mention in enumerate(mentions):
+        if index not in placed and index not in links:
+            placed[index] = []
+            for thing in mention.things:
+                taken = [other for things in placed.values() for other in things]
+                choices = [thing.at_lon(round(first_lon_deg + turn, 2)) for turn in range(0, 360, _STEP_DEG)]
+                placed[index].append(_clearest(choices, taken))
+            follow()
+    return [replace(mention, things=placed[index]) for index, mention in enumerate(mentions)]
+
+
+def _is_level(thing: PanoObject) -> bool:
+    return thing.bfov.sector in SECTORS[:8]
+
+
+def _links(mentions: list[Mention]) -> dict[int, tuple[int, Relation]]:
+    """Which mention takes its place from which, and how. Each comes after the one that it depends on."""
+    pending = [(index, it.landmark, it.relation) for index, it in enumerate(mentions) if it.landmark is not None]
+    pending = [link for link in pending if _is_level(mentions[link[1]].thing)]
+    links: dict[int, tuple[int, Relation]] = {}
+    fixed = {index for index, mention in enumerate(mentions) if mention.directed}
+    # `A lamp on my left on a table on my left`: two directions that agree leave the relation something to say.
+    for index, landmark, relation in pending:
+        agree = mentions[index].thing.bfov.sector == mentions[landmark].thing.bfov.sector
+        if {index, landmark} <= fixed and agree and relation != Relation.OPPOSITE:
+            fixed.remove(index)
+    while pending:
+        link = next((link for link in pending if fixed & set(link[:2])), pending[0])
+        pending.remove(link)
+        index, landmark, relation = link
+        if index not in fixed:
+            links[index] = landmark, relation
+        elif landmark not in fixed and _is_level(mentions[index].thing):
+            links[landmark] = index, _INVERSE.get(relation, relation)
+        fixed |= {index, landmark}
+    return links
+
+
+def _moved(thing: PanoObject, lon_deg: float, lat_deg: float) -> PanoObject:
+    lat_deg = round(max(-_MAX_LAT_DEG, min(lat_deg, _MAX_LAT_DEG)), 2)
+    return thing.model_copy(update={"bfov": thing.bfov.model_copy(update={"lat": lat_deg})}).at_lon(round(lon_deg, 3))
+
+
+def _clearest(choices: list[PanoObject], taken: list[PanoObject]) -> PanoObject:
+    """The first of those furthest from any other thing."""
+    boxes = [other.bfov for other in taken if _is_level(other)]
+
+    def clearance_deg(thing: PanoObject) -> float:
+        return min((abs(wrap_lon(thing.bfov.lon - box.lon)) - box.width / 2 for box in boxes), default=0)
+
+    return max(choices, key=clearance_deg)
+
+
+def _by_landmark(
+    things: list[PanoObject], relation: Relation, landmark: PanoObject, taken: list[PanoObject]
+) -> list[PanoObject]:
+    ours, theirs = things[0].bfov, landmark.bfov
+    if relation in _SIDE_BY_SIDE:
+        placed: list[PanoObject] = []
+        sides = (1, -1) if relation == Relation.BESIDE else (_SIDE_BY_SIDE[relation],)
+        for number, thing in enumerate(things):
+            turn_deg = (theirs.width + ours.width) / 2 + _GAP_DEG + number // len(sides) * ours.width
+            placed.append(
+                _clearest([_moved(thing, theirs.lon + side * turn_deg, ours.lat) for side in sides], taken + placed)
+            )
+        return placed
+    lon_deg, lat_deg, touching_deg = theirs.lon, ours.lat, (ours.height + theirs.height) / 2
+    if relation == Relation.OPPOSITE:
+        lon_deg += 180
+    elif relation == Relation.ON:
+        lat_deg = theirs.lat + 0.75 * touching_deg
+    else:
+        apart_deg = touching_deg + _GAP_DEG if relation in (Relation.ABOVE, Relation.UNDER) else _DEPTH_DEG
+        lat_deg = (max if _STACKED[relation] > 0 else min)(lat_deg, theirs.lat + _STACKED[relation] * apart_deg)
+    step_deg = min(ours.width + _GAP_DEG, max(theirs.width, SECTOR_WIDTH_DEG) / len(things))
+    return [_moved(it, lon_deg + step_deg * (rank - (len(things) - 1) / 2), lat_deg) for rank, it in enumerate(things)]
+
+
+def _side_by_side(objects: list[PanoObject]) -> list[PanoObject]:
+    """Spread the objects that share a sector across it: each one's own likeliest place is the same middle."""
+    spread = list(objects)
+    for index, sector in enumerate(SECTORS[:8]):
+        rows = sorted(
+            (row for row, thing in enumerate(objects) if thing.bfov.sector == sector),
+            key=lambda row: wrap_lon(objects[row].bfov.lon - index * SECTOR_WIDTH_DEG),
+        )
+        if len(rows) > 1:
+            for rank, row in enumerate(rows):
+                spread[row] = objects[row].at_lon(
+                    round(SECTOR_WIDTH_DEG * (index + 0.8 * (rank / (len(rows) - 1) - 0.5)), 2)
+                )
+    return spread

@@ -1,0 +1,120 @@
+"""Decoding the parser's predictions into what a prompt says."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from panoctrl.language.locating import with_nearest_words
+from panoctrl.language.mentions import Caption, Mention, Relation, Span, hull, overlap
+from panoctrl.language.nouns import counted, singular
+from panoctrl.networks.mentions import POINTED_PARTS, Said, likeliest_span
+from panoctrl.networks.model import PanoCtrl
+from panoctrl.placement import arranged
+from panoctrl.records import BFoV, PanoObject
+from shared.backbones.flow import seeded_noise
+from shared.batching import batched
+
+_BATCH = 64
+# A prompt is refused only on good evidence: at odds of 20 to 1, or where some category or count stands out.
+_NOT_UNDERSTOOD_LOGIT = -3.0
+_SOME_CATEGORY = 0.2
+_SOME_COUNT = 0.3
+
+
+@dataclass
+class Reading:
+    caption: Caption
+    named: int  # how many objects the prompt seems to name, which the queries cannot tell when they are full
+
+
+@torch.no_grad()
+def read_prompts(network: PanoCtrl, prompts: Sequence[str], seed: int | None = None) -> Iterator[Reading]:
+    """With the likeliest boxes, or with a seed some that are drawn."""
+    queries, uniform, first_lon_deg = network.config.parser.queries, None, 0.0
+    if seed is not None:
+        uniform = torch.special.ndtr(seeded_noise((queries, 2), [seed], network.device))
+        first_lon_deg = 360 * float(uniform[0, 0, 0])
+    for chunk in batched(prompts, _BATCH):
+        with network.autocast():
+            text = network.text(chunk)
+            parse, by_token = network.parser(text.features, text.mask)
+        has_category = by_token.category_logits.softmax(-1)[..., :-1].amax(-1) > _SOME_CATEGORY
+        beyond = ((has_category & (by_token.confidence() > 0.5)).sum(1) - queries).clamp_min(0).tolist()
+        columns = [part.tolist() for part in (parse.confidence(), parse.category(), parse.span())]
+        bfovs, said = parse.bfov(uniform).cpu(), _decoded(parse.said) if parse.said else None
+        for row, (prompt, offsets) in enumerate(zip(chunk, text.offsets, strict=True)):
+            confidence, category, name = (column[row] for column in columns)
+            found: dict[int, Mention] = {}
+            for query in sorted(range(queries), key=name.__getitem__):
+                if confidence[query] > 0.5 and (span := _characters(prompt, offsets, name[query])):
+                    bfov, sure = BFoV.from_tensor(bfovs[row, query]), round(confidence[query], 3)
+                    thing = PanoObject(category=network.categories[category[query]], bfov=bfov, confidence=sure)
+                    found[query] = Mention([thing], spans={"name": span})
+            if said:
+                _add_what_is_said(prompt, offsets, found, name, said[row])
+            mentions = [_named(prompt, mention, found.values()) for mention in found.values()]
+            mentions = arranged(mentions, first_lon_deg)
+            if not said:
+                mentions = [with_nearest_words(prompt, mention) for mention in mentions]
+            caption = Caption(prompt, mentions, understood=not said or said[row]["understood"])
+            yield Reading(caption, len(caption.objects) + beyond[row])
+
+
+def _decoded(said: Said) -> list[dict[str, Any]]:
+    chance, count = said.count_logits.softmax(-1).max(-1)
+    columns = {
+        "parts": likeliest_span(said.part_logits),
+        "landmark": said.landmark_logits.softmax(-1),
+        "count": torch.where(chance > _SOME_COUNT, count, 1),
+        "relation": said.relation_logits.argmax(-1),
+        "directed": said.directed_logit > 0,
+        "understood": said.understood_logit > _NOT_UNDERSTOOD_LOGIT,
+    }
+    return [dict(zip(columns, row, strict=True)) for row in zip(*(it.tolist() for it in columns.values()), strict=True)]
+
+
+def _characters(prompt: str, offsets: Sequence[Span], tokens: Sequence[int]) -> Span | None:
+    """The whole words that some tokens lie in. The end token has none."""
+    start, end = offsets[tokens[0]][0], offsets[min(tokens[1], len(offsets) - 2)][1]
+    if tokens[0] >= len(offsets) - 1:
+        return None
+    words = [
+        word.span() for word in re.finditer(r"\w+|[^\w\s.,;:!?]", prompt) if word.start() < end and word.end() > start
+    ]
+    return hull(words) if words else None
+
+
+def _add_what_is_said(
+    prompt: str, offsets: Sequence[Span], found: dict[int, Mention], names: list[list[int]], said: dict[str, Any]
+) -> None:
+    for query, mention in found.items():
+        mention.things *= max(said["count"][query], 1)
+        mention.numberless, mention.directed = said["count"][query] == 0, said["directed"][query]
+        spans = mention.spans
+        for part, tokens in zip(POINTED_PARTS, said["parts"][query], strict=True):
+            if span := _characters(prompt, offsets, tokens):
+                spans[part] = span
+        spans["description"] = hull([spans["name"], spans.get("description", spans["name"])])
+        spans["clause"] = hull([spans["description"], spans.get("clause", spans["name"])])
+        pointed = {
+            index: sum(said["landmark"][query][names[other][0] : names[other][1] + 1])
+            for index, other in enumerate(found)
+            if other != query
+        }
+        if said["relation"][query] and pointed:
+            mention.relation, mention.landmark = (
+                Relation(said["relation"][query]),
+                max(pointed, key=pointed.__getitem__),
+            )
+
+
+def _named(prompt: str, mention: Mention, mentions: Iterable[Mention]) -> Mention:
+    name = " ".join(prompt[slice(*mention.spans["name"])].lower().split())
+    # In `two lamps, one ahead and one behind`, the things are in two mentions.
+    alike = sum(len(other.things) for other in mentions if overlap(other.spans["name"], mention.spans["name"]))
+    phrase = f"some {name}" if mention.numberless else counted(singular(name) if alike > 1 else name, 1)
+    mention.things = [thing.model_copy(update={"phrase": phrase}) for thing in mention.things]
+    return mention

@@ -1,0 +1,39 @@
+from itertools import combinations
+
+import pytest
+from wordings import thing
+
+from panoctrl.language.mentions import Mention, Relation
+from panoctrl.placement import arranged, holds
+from panoctrl.records import wrap_lon
+
+
+def test_things_with_no_direction_stand_apart_at_their_own_height():
+    mentions = [
+        Mention([thing("sofa", 0)]),
+        Mention([thing("chair", 0, -25)] * 3, False),
+        Mention([thing("bed", 0, -20)], False),
+    ]
+    boxes = [it.bfov for mention in arranged(mentions) for it in mention.things]
+    assert [box.lat for box in boxes] == [0, -25, -25, -25, -20] and boxes[0].lon == 0
+    assert min(abs(wrap_lon(one.lon - other.lon)) for one, other in combinations(boxes, 2)) >= 45
+
+
+@pytest.mark.parametrize("relation", list(Relation)[1:])
+@pytest.mark.parametrize("directed", ["thing", "landmark", "neither"])
+def test_a_thing_goes_where_its_relation_says(relation, directed):
+    ours = Mention([thing("tv", 180, 5)], directed == "thing", relation=relation, landmark=1)
+    tv, table = (it.thing for it in arranged([ours, Mention([thing("table", -90, -25)], directed == "landmark")]))
+    assert holds(relation, tv, table) and not holds(relation, tv.at_lon(tv.bfov.lon + 120), table)
+    assert max(abs(tv.bfov.lat), abs(table.bfov.lat)) < 50
+    assert {"thing": tv.bfov.sector == "back", "landmark": table.bfov.sector == "left"}.get(directed, True)
+
+
+def test_things_that_are_placed_by_each_other_or_by_a_rug_still_get_a_place():
+    mentions = [Mention([thing("cat")], False, relation=Relation.BESIDE, landmark=it) for it in (1, 2, 0)]
+    mentions += [
+        Mention([thing("rug", 0, -80)], False),
+        Mention([thing("table", 0, -25)], False, relation=Relation.ON, landmark=3),
+    ]
+    *cats, _, table = (it.thing.bfov for it in arranged(mentions))
+    assert len({box.lon for box in (*cats, table)}) == 4 and table.lat == -25
