@@ -9,6 +9,7 @@ import torch
 
 from benchmarks.backbones import Scale, paper_stage, random_backbones
 from benchmarks.timing import Work
+from shared.training.hardware import tune_for_cpu
 
 
 @dataclass
@@ -25,6 +26,8 @@ class Bench:
         return torch.autocast(self.device.type, torch.bfloat16)
 
     def stage(self, package: str, recipe: str, stage: str, *flags: str, training: bool = True) -> tuple[Any, list[Any]]:
+        if not self.on_gpu:
+            tune_for_cpu()
         fixed = [f"--trainer.accelerator={self.device.type}", f"--model.speed.cache_folder={self.folder / 'cache'}"]
         with random_backbones(self.scale, self.device):
             module, batches = paper_stage(package, recipe, stage, self.folder, *fixed, *flags, training=training)
@@ -39,13 +42,12 @@ class Bench:
 
 def training_step(bench: Bench, module: Any, batches: list[Any]) -> Work:
     """What Lightning does with a batch. Loading it is left to the loader's workers, for every contender."""
-    optimizer, supply = module.configure_optimizers()["optimizer"], cycle(batches)
+    optimizer, supply = module.configure_optimizers(), cycle(batches)
     weights = [weight for weight in module.parameters() if weight.requires_grad]
 
     def step() -> None:
         with bench.autocast():
             loss = module.scores(module.transfer_batch_to_device(next(supply), bench.device, 0))["loss"]
-        loss.item()
         loss.backward()
         module.on_before_optimizer_step(optimizer)
         torch.nn.utils.clip_grad_norm_(weights, 1.0)

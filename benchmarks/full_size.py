@@ -1,14 +1,14 @@
 """Every paper stage, forward and backward at full size, with no weights: python -m benchmarks.full_size
 
 The backbones are fake tensors, which have shapes and no values. The batch and our own small parts are real, so matching
-and masking run as they do in training. Memory is what the step's tensors would take, without CUDA's own overhead.
+and masking run as they do in training. Memory is what the tensors would take, without Python's and CUDA's own.
 """
 
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -23,6 +23,7 @@ from transformers import PreTrainedModel
 from benchmarks.backbones import FULL_SIZE, paper_stage, random_backbones
 from shared.evaluation.tables import markdown_table
 from shared.networks.compact import CompactMatrix
+from shared.progress import progress
 
 STAGES = [
     ("panoctrl", "paper", "parser"),
@@ -59,7 +60,8 @@ class Sizing(TorchDispatchMode):
         result = operation(*args, **(kwargs or {}))
         if not any(returned.alias_info for returned in operation._schema.returns):
             given = {id(part.untyped_storage()) for part in args if isinstance(part, Tensor)}
-            for storage in (part.untyped_storage() for part in tree_leaves(result) if isinstance(part, Tensor)):
+            made = (part for part in tree_leaves(result) if isinstance(part, Tensor) and not part.is_meta)
+            for storage in map(Tensor.untyped_storage, made):
                 if id(storage) not in self._live and id(storage) not in given:
                     self._live.add(id(storage))
                     self.bytes += storage.nbytes()
@@ -95,6 +97,27 @@ def fake_stage(package: str, recipe: str, stage: str, folder: Path, *flags: str)
 
 
 @dataclass
+class HostSize:
+    mapped_bytes: int  # bf16 backbones, which stay in their files: one copy in the page cache serves a whole node
+    own_bytes: int  # what each process holds before it moves to its device: all that is in float32 or in 8 bits
+    checkpoint_bytes: int  # the trained weights in float32, and the optimiser's moments
+    gathered_bytes: int  # the trained weights as `model/` stores them, which rank 0 holds at the end
+
+
+def host_size(module: Any) -> HostSize:
+    as_built = module._weights._built
+    held = [(weight.numel(), as_built[name]) for name, weight in module.named_parameters()]
+    held += [(it.weight.numel(), it.weight.dtype) for it in module.modules() if isinstance(it, CompactMatrix)]
+    groups = module.configure_optimizers().param_groups
+    return HostSize(
+        sum(2 * count for count, dtype in held if dtype == torch.bfloat16),
+        sum(dtype.itemsize * count for count, dtype in held if dtype != torch.bfloat16),
+        sum(4 * (2 if group["muon"] else 3) * weight.numel() for group in groups for weight in group["params"]),
+        sum(as_built[name].itemsize * it.numel() for name, it in module.named_parameters() if it.requires_grad),
+    )
+
+
+@dataclass
 class Size:
     parameters: int
     trainable: int
@@ -102,6 +125,7 @@ class Size:
     step_bytes: int  # activations and temporaries at their peak
     whole_bytes: int  # weights, gradients and AdamW's two moments
     sharded_bytes: float  # those, on each of eight ranks under FSDP
+    host: HostSize
 
 
 def _bytes(tensors: Iterable[Tensor]) -> int:
@@ -113,7 +137,7 @@ def dry_run(package: str, recipe: str, stage: str, folder: Path, checkpointing: 
     module, batch = fake_stage(
         package, recipe, stage, folder, f"--model.network.{transformer}.gradient_checkpointing={checkpointing}"
     )
-    network = module.network
+    network, host = module.network, host_size(module)
     trainable = {id(weight): name for name, weight in network.named_parameters() if weight.requires_grad}
     waiting = dict(trainable)
 
@@ -150,20 +174,25 @@ def dry_run(package: str, recipe: str, stage: str, folder: Path, checkpointing: 
         sizing.peak_bytes,
         whole_bytes,
         whole_bytes - shared_bytes * (1 - 1 / _RANKS) + gathered_bytes,
+        host,
     )
 
 
 def main() -> None:
-    lines = []
+    lines, host_lines = [], []
     with tempfile.TemporaryDirectory() as folder:
-        for package, recipe, stage in STAGES:
+        for package, recipe, stage in progress(STAGES, "Sizing"):
             least = dry_run(package, recipe, stage, Path(folder))
             keeps_all = stage not in ("parser", "understanding")
             most = dry_run(package, recipe, stage, Path(folder), False) if keeps_all else least
+            row = {"Recipe": f"{package} `{recipe}`", "Stage": stage}
+            columns = "Mapped, on each node", "Each process", "Checkpoint", "Rank 0, to write `model/`"
+            host_lines.append(
+                row | {name: f"{size / 2**30:.1f} GiB" for name, size in zip(columns, astuple(least.host), strict=True)}
+            )
             lines.append(
-                {
-                    "Recipe": f"{package} `{recipe}`",
-                    "Stage": stage,
+                row
+                | {
                     "Parameters": f"{least.parameters / 1e9:.1f} B",
                     "Trainable": f"{least.trainable / 1e6:,.0f} M",
                     "One GPU, or DDP": f"{(least.whole_bytes + least.step_bytes) / 2**30:.0f} GiB",
@@ -171,7 +200,7 @@ def main() -> None:
                     "More, to recompute nothing": f"{(most.step_bytes - least.step_bytes) / 2**30:.0f} GiB" * keeps_all,
                 }
             )
-    print(markdown_table(lines))
+    print(markdown_table(lines), markdown_table(host_lines), sep="\n")
 
 
 if __name__ == "__main__":

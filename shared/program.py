@@ -232,7 +232,7 @@ class Program:
             if stray := [argument for argument in argv if not is_text(argument)]:
                 raise InputError(f"the argument {os.fsencode(stray[0])!r} has bytes that are not UTF-8")
             if argv and argv[0] in _LIGHTNING_COMMANDS:
-                from shared.training.cli import run_command
+                from shared.training.commands import run_command
 
                 run_command(import_module(f"{self.package}.project").PROJECT, argv[0], argv[1:])
                 return

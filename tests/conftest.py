@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -8,6 +9,10 @@ from recipes import overrides, write_recipe
 
 import object_uni.cli
 import panoctrl.cli
+
+
+def pytest_collection_finish():
+    gc.freeze()  # every stage ends with a collection, which need not walk through all that has been imported
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """The shipped recipes, shrunk onto the stand-in models."""
 
+import hashlib
 import json
 
 from omegaconf import OmegaConf
@@ -79,6 +80,17 @@ def write_recipe(hub, package, recipe, world=True, as_shipped=False):
     path = hub / f"{package}-{recipe}-{world}-{as_shipped}.yaml"
     path.write_text(json.dumps({"extends": recipe, "all_stages": settings}))
     return ["--recipe", str(path)]
+
+
+def only(hub, package, *stages, recipe="demo", **changes):
+    """The arguments of `train` for some of a recipe's stages, with nothing logged. `changes` are by stage."""
+    whole = write_recipe(hub, package, recipe)[1]
+    names = (module.stage for module in PROJECTS[package].stages)
+    kept = {stage: changes.get(stage, {}) if stage in stages else None for stage in names}
+    text = json.dumps({"extends": whole, "stages": kept})
+    path = hub / f"only-{hashlib.sha256(text.encode()).hexdigest()[:8]}.yaml"
+    path.write_text(text)
+    return ["train", "--recipe", str(path), *overrides(package), "--trainer.logger=false"]
 
 
 def overrides(package, steps=STEPS):

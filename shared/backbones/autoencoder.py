@@ -15,6 +15,9 @@ from shared.backbones.family import Family
 from shared.backbones.flow import seeded_noise
 from shared.errors import InputError
 from shared.networks.stock import StockConfig, build_diffusers_model, stored_class_name
+from shared.records.images import to_signed
+from shared.storage.cache import Cache
+from shared.storage.deferred import Pixels, stacked
 
 _LATENT_NOISE = 0.15
 _PROBE_COLUMNS = 4
@@ -110,6 +113,13 @@ class Autoencoder(nn.Module):
     def encode(self, images: Tensor) -> Tensor:
         """(B, 3, H, W) in [-1, 1] -> (B, channels, H / stride, W / stride)."""
         return self._scaled(self._across_seam(self._encode_unscaled, images, self.stride, 1))
+
+    def _encode_pictures(self, pictures: Sequence[Pixels]) -> Tensor:
+        return self.encode(to_signed(stacked(pictures, self.fitted_shift.device)))
+
+    def latents(self, pictures: Sequence[Pixels], cache: Cache) -> list[Tensor]:
+        """(channels, h, w) for each picture, by way of the cache."""
+        return cache(self._encode_pictures, pictures, self.fitted_shift.device, self)
 
     def decode(self, latents: Tensor) -> Tensor:
         return self._across_seam(self._decode_unscaled, self._unscaled(latents), 1, self.stride)

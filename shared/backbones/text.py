@@ -170,7 +170,7 @@ class TextEncoder(nn.Module):
         rows = [row.float() for row in self.cached(cache, self._encode_tokens, prompts, self.model)]
         features, attended = padded(rows, multiple=1 if self.config.pad_to else LENGTH_STEP)
         whole = self.config.pad_to and all(len(row) == features.shape[1] for row in rows)
-        own = (torch.arange(features.shape[1]) < torch.tensor(lengths)[:, None]).to(self.device)
+        own = (torch.arange(features.shape[1]) < torch.tensor(lengths)[:, None]).to(self.device, non_blocking=True)
         tokens = Embedding(features, None if whole else attended, features.new_zeros(len(rows), 0))
         embedding = self.completed(prompts, tokens, own, cache)
         return embedding, F.pad(own, (0, embedding.features.shape[1] - own.shape[1]))

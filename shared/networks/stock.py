@@ -8,7 +8,8 @@ from typing import Any, Literal
 import diffusers
 import torch
 from peft import LoraConfig, inject_adapter_in_model
-from torch import nn
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 from shared.errors import InputError
 from shared.networks.compact import fused_experts, make_compact
@@ -45,6 +46,15 @@ class StockConfig:
     offload: bool = False
 
 
+class _ExpertsInPlace(TorchFunctionMode):
+    """Loading maps weights from their files, but copies those that it must transpose: 54 GiB of Qwen3-VL's experts."""
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if function is Tensor.contiguous and args[0].ndim == 3 and args[0].mT.is_contiguous():
+            return args[0]
+        return function(*args, **(kwargs or {}))
+
+
 def load_pretrained(
     model_class: Any, backbone: StockConfig, frozen: bool = True, prepare: Callable[[Any], None] | None = None
 ) -> Any:
@@ -54,7 +64,7 @@ def load_pretrained(
     rank, compact = 0 if frozen else backbone.lora_rank, backbone.int8 or backbone.offload
     if compact and not (frozen or rank):
         raise InputError(f"{backbone.pretrained}: int8 and offload are for frozen weights, so they need a lora_rank")
-    with explaining_failure_to_load(backbone.pretrained):
+    with explaining_failure_to_load(backbone.pretrained), _ExpertsInPlace():
         dtype = getattr(torch, backbone.dtype)
         model = model_class.from_pretrained(backbone.pretrained, subfolder=backbone.subfolder, dtype=dtype)
     if prepare:

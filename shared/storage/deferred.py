@@ -47,7 +47,10 @@ class Deferred:
 Pixels = Tensor | Deferred  # (3, H, W) uint8
 
 
+def loaded(picture: Pixels) -> Tensor:
+    return picture.load() if isinstance(picture, Deferred) else picture
+
+
 def stacked(pictures: Tensor | Sequence[Pixels], device: torch.device | str = "cpu") -> Tensor:
     """-> (N, 3, H, W) uint8."""
-    pixels = torch.stack([picture.load() if isinstance(picture, Deferred) else picture for picture in pictures])
-    return pixels.to(device, non_blocking=True)
+    return torch.stack(list(map(loaded, pictures))).to(device, non_blocking=True)

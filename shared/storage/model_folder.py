@@ -13,7 +13,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from shared.errors import InputError
-from shared.records.files import expecting, read_json, replacing, write_text
+from shared.records.files import expecting, read_json, replacing
+from shared.storage.folders import replacing_folder
 from shared.storage.hub import looks_like_hub_id
 from shared.storage.model_card import model_card
 
@@ -28,6 +29,7 @@ class ModelFolder:
     trained_stages: list[str]
     network: dict[str, Any]
     vocabulary: dict[str, list[str]]
+    class_path: str | None = None  # of the network, if it is a user's subclass
 
     @classmethod
     def open(cls, model: str | Path, *kinds: str) -> "ModelFolder":
@@ -39,7 +41,9 @@ class ModelFolder:
                 raise InputError(f"{model} holds a model of kind {kind}, not {' or '.join(kinds)}")
             if description["format_version"] > FORMAT_VERSION:
                 raise InputError(f"{model} has format version {description['format_version']}; upgrade objectspace")
-            return cls(path, *(description[field] for field in _FIELDS))
+            return cls(
+                path, **{field: description[field] for field in _FIELDS}, class_path=description.get("class_path")
+            )
 
     def weights(self) -> dict[str, Tensor]:
         try:
@@ -48,11 +52,13 @@ class ModelFolder:
             raise InputError(f"{self.path / 'model.safetensors'} is damaged: {error}") from error
 
     def write(self, weights: Mapping[str, Tensor]) -> None:
-        with replacing(self.path / "model.safetensors") as scratch:
-            save_file({name: tensor.contiguous() for name, tensor in weights.items()}, scratch)
         description = {"format_version": FORMAT_VERSION} | {field: getattr(self, field) for field in _FIELDS}
-        write_text(self.path / "config.json", json.dumps(description, indent=2))
-        write_text(self.path / "README.md", model_card(self.kind, self.trained_stages, self.backbones, self.vocabulary))
+        description |= {"class_path": self.class_path} if self.class_path else {}
+        card = model_card(self.kind, self.trained_stages, self.backbones, self.vocabulary)
+        with replacing_folder(self.path) as folder:
+            save_weights(weights, folder / "model.safetensors")
+            (folder / "config.json").write_text(json.dumps(description, indent=2), encoding="utf-8")
+            (folder / "README.md").write_text(card, encoding="utf-8")
 
     @property
     def backbones(self) -> list[str]:
@@ -63,6 +69,18 @@ class ModelFolder:
             return [*filter(None, [settings.get("pretrained"), settings.get("start_lora")]), *nested]
 
         return sorted(set(named_in(self.network)))
+
+
+def save_weights(weights: Mapping[str, Tensor], path: Path) -> None:
+    """As a .safetensors file, with the permissions of any new file. The library's are for its owner alone."""
+    with replacing(path) as scratch:
+        scratch.touch()
+        mode = scratch.stat().st_mode
+        try:
+            save_file({name: tensor.contiguous() for name, tensor in weights.items()}, scratch)
+        except SafetensorError as error:
+            raise InputError(f"cannot write {path.name}: {error}") from error
+        scratch.chmod(mode)
 
 
 def _locate(model: str | Path) -> Path:

@@ -5,16 +5,20 @@ import json
 from pathlib import Path
 from typing import Any
 
-from lightning.pytorch.utilities import rank_zero_only
 from omegaconf import OmegaConf
 
 from shared.errors import InputError
 from shared.evaluation.tables import Evaluation, markdown_table
 from shared.records.files import faults_at, write_text
 from shared.records.schema import Strict
+from shared.training.commands import as_the_program
+from shared.training.data import StageData
+from shared.training.plan import Plan, parse_stages, plan_stages
 from shared.training.project import Project
+from shared.training.ranks import is_first_rank, say
 from shared.training.recipe import CONFIGS, Amendment, load_yaml, stage_configs
-from shared.training.run import JUDGE_STAGE, Trained, clear_cache, say, train_stages
+from shared.training.run import clear_cache, train_stages
+from shared.training.stage_folder import claimed
 
 
 class Row(Strict):
@@ -51,13 +55,13 @@ def row_configs(package: str, recipe: str, ablation: Ablation, row: Row, steps: 
     return dict(list(configs.items())[: list(configs).index(ablation.stage) + 1])
 
 
-def _folders(run: Path, configs: dict[str, Any]) -> dict[str, Path]:
+def _folders(project: Project, run: Path, configs: dict[str, Any]) -> dict[str, Path]:
     """A stage's folder is named after its settings and those of the stages that it builds on."""
     folders, lineage = {}, ""
     for stage, config in configs.items():
-        settings = json.dumps(config, sort_keys=True)
-        lineage += settings * (stage != JUDGE_STAGE)
-        digest = hashlib.sha256((settings if stage == JUDGE_STAGE else lineage).encode()).hexdigest()
+        settings, apart = json.dumps(config, sort_keys=True), project.stage(stage).apart
+        lineage += settings * (not apart)
+        digest = hashlib.sha256((settings if apart else lineage).encode()).hexdigest()
         folders[stage] = run / f"{stage}-{digest[:8]}"
     return folders
 
@@ -79,22 +83,28 @@ def ablate(
         for table, ablation in ablations.items()
         for name, row in ablation.rows.items()
     }
-    trained = {}
-    for (table, name), configs in plans.items():
-        say(f"\n{ablations[table].title}. Row: {name}")
-        trained[table, name] = train_stages(project, configs, _folders(run, configs), manifests, run, overrides)
-    _score(project, run, ablations, trained)
+    with as_the_program() as watchdog, claimed(run):
+        read: dict[str, StageData] = {}
+        trained = {}
+        for (table, name), configs in plans.items():
+            say(f"\n{ablations[table].title}. Row: {name}")
+            parsed = parse_stages(project, configs, _folders(project, run, configs), manifests, run, overrides)
+            trained[table, name] = plan_stages(parsed, read)
+            train_stages(trained[table, name], watchdog)
+        watchdog.release()
+        if is_first_rank():
+            _score(run, ablations, trained)
 
 
-@rank_zero_only
-def _score(project: Project, run: Path, ablations: dict[str, Ablation], trained: dict[Any, Trained]) -> None:
+def _score(run: Path, ablations: dict[str, Ablation], trained: dict[Any, Plan]) -> None:
     clear_cache(run)
     scored: dict[Path, Evaluation] = {}
     for table, ablation in ablations.items():
         lines, rows = [], {}
         for name, row in ablation.rows.items():
-            model, *rest = trained[table, name].outcome()
-            evaluation = scored[model] = scored.get(model) or project.stage(ablation.stage).score(model, *rest)  # type: ignore[arg-type]
+            model, data, judge = trained[table, name].outcome()
+            score = trained[table, name].chain[-1].stage_class.score
+            evaluation = scored[model] = scored.get(model) or score(model, data, judge)
             rows[name] = {"paper": row.paper, **evaluation.as_dict()}
             paper = {f"paper's {column}": str(value) for column, value in row.paper.items()}
             for line in evaluation.lines(next(iter(evaluation.tables))):

@@ -87,9 +87,13 @@ def _config(text: str, group: str | None = None) -> Argument:
     return Argument("--config", settings, None if group else file)
 
 
-def read_arguments(words: list[str]) -> list[Argument]:
-    arguments, waiting = [], list(words)
+def read_arguments(words: Iterable[str | Argument]) -> list[Argument]:
+    arguments: list[Argument] = []
+    waiting: list[Any] = list(words)
     while waiting:
+        if isinstance(waiting[0], Argument):
+            arguments.append(waiting.pop(0))
+            continue
         flag, equals, value = waiting.pop(0).partition("=")
         if not equals:
             if flag in _SWITCHES or not flag.startswith("-") or not waiting or waiting[0].startswith("--"):

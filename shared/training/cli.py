@@ -1,41 +1,30 @@
 """LightningCLI for a stage."""
 
-import logging
-import sys
-import warnings
 from argparse import SUPPRESS
-from collections.abc import Iterable
-from contextlib import redirect_stdout
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from jsonargparse import ArgumentError, set_parsing_settings
-from lightning import Trainer
+from lightning import Callback, Trainer
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
+from lightning.pytorch.plugins.io import CheckpointIO
 from lightning.pytorch.strategies import ModelParallelStrategy
+from lightning.pytorch.utilities.exceptions import MisconfigurationException
 from omegaconf.errors import OmegaConfBaseException
 
 from shared.errors import InputError
-from shared.records.files import write_records
+from shared.networks.staged import Vocabulary
 from shared.training.arguments import Argument, import_class, last_given, read_arguments, settings_of
+from shared.training.checkpoints import AtomicCheckpointIO, StageCheckpoint
 from shared.training.data import StageData
 from shared.training.hardware import fastest_precision
 from shared.training.module import StageModule
 from shared.training.project import Project
-
-# Lightning's advice where it does not apply: frozen parts are in eval mode on purpose, a CPU run has no cores to spare
-# for loader workers, and the sample stream resumes exactly.
-_NEEDLESS_WARNINGS = (
-    r".*module\(s\) in eval mode",
-    r".*does not have many workers",
-    r".*resuming from a checkpoint that ended before the epoch",
-    r"Checkpoint directory .* exists and is not empty",
-    r".*not in the checkpoint",
-    r".*LeafSpec",
-    r"LightningCLI's args parameter is intended",
-    r"The number of training batches",
-    r"You have overridden `transfer_batch_to_device`",
-    r"Mismatch dtype between input and weight",
-)
+from shared.training.provenance import deciding_settings
+from shared.training.ranks import check_process_count
+from shared.training.stopping import SaveOnSignal
+from shared.training.strategy import ShardedStrategy
 
 
 class StageCLI(LightningCLI):
@@ -45,14 +34,10 @@ class StageCLI(LightningCLI):
     stages' classes beyond the project's own.
     """
 
-    def __init__(self, project: Project, args: list[str], others: Iterable[type] = ()) -> None:
+    def __init__(self, project: Project, args: Sequence[str | Argument], others: Iterable[type] = ()) -> None:
         # "omegaconf+" resolves interpolations after the last override, so no dependent value goes stale.
         set_parsing_settings(omegaconf_absolute_to_relative_paths=True)
-        for message in _NEEDLESS_WARNINGS:
-            warnings.filterwarnings("ignore", message)
-        logging.getLogger("lightning.pytorch.utilities.rank_zero").setLevel(logging.WARNING)
-        logging.getLogger("lightning.fabric.utilities.seed").setLevel(logging.WARNING)
-        self.arguments = read_arguments(args)
+        self.project, self.arguments = project, read_arguments(args)
         self.stage_class, self.data_class = chosen_classes(project, self.arguments)
         others, unused = [*others, *project.stages], set()
         for group, chosen in (("model", self.stage_class), ("data", self.data_class)):
@@ -76,7 +61,7 @@ class StageCLI(LightningCLI):
     def parse_arguments(self, parser: LightningArgumentParser, args: Any) -> None:
         """A mistake gives one line. jsonargparse would print pages of usage before the cause."""
         try:
-            super().parse_arguments(parser, args)
+            self.config = parser.parse_args(args)
         except (ArgumentError, OmegaConfBaseException) as error:
             raise InputError(f"{' '.join(str(error).split())} (see fit --help)") from error
 
@@ -99,23 +84,65 @@ class StageCLI(LightningCLI):
         settings = self.parser.instantiate(self.config)[group]
         return {name: value for name, value in vars(settings).items() if name not in ("class_path", "stage")}
 
+    @property
+    def folder(self) -> Path:
+        return Path(self.config.trainer.default_root_dir or ".")
+
+    def dump(self) -> str:
+        """As `config.yaml` holds it."""
+        config = self.config.clone()
+        for key in ("config", "ckpt_path", "verbose"):
+            config.pop(key, None)
+        return self.parser.dump(config, skip_none=False)
+
+    def deciding_settings(self, defaults: bool = False) -> dict[str, Any]:
+        """Of the network's, only those of the parts that the stage builds. A judge's data tells all that it needs."""
+        settings = deciding_settings((self.parser.get_defaults() if defaults else self.config).as_dict())
+        stage, network = self.stage_class, "model.network."
+        if not stage.parts and not stage.apart:
+            return settings
+        used = tuple(
+            f"{network}{name}."
+            for part in stage.parts or ()
+            for name in stage.network_class.part_settings.get(part, ())
+        )
+        return {key: it for key, it in settings.items() if not key.startswith(network) or f"{key}.".startswith(used)}
+
     def build_data(self) -> StageData:
         """The data module alone, which is cheap, and tells whether the stage can train."""
         self.datamodule = self.data_class(**self._settings("data"))
         self.datamodule.serve(self.stage_class.samples)
         return self.datamodule
 
-    def build(self) -> None:
-        """Makes `model`, `datamodule` and `trainer`."""
+    def build_trainer(self, *callbacks: Callback) -> Trainer:
+        """Whatever callbacks and plugins are set, a stage is saved."""
+        settings = self._settings("trainer")
+        plugins, given = (_listed(settings[key]) for key in ("plugins", "callbacks"))
+        missing = [kind() for kind in (StageCheckpoint, SaveOnSignal) if not any(isinstance(it, kind) for it in given)]
+        settings["callbacks"] = [*callbacks, *given, *missing]
+        settings["plugins"] = plugins + [AtomicCheckpointIO()] * (
+            not any(isinstance(it, CheckpointIO) for it in plugins)
+        )
+        if type(settings["strategy"]) is ModelParallelStrategy:  # as the first release's configs name it
+            settings["strategy"] = ShardedStrategy()
+        try:
+            self.trainer = Trainer(**settings)
+        except (MisconfigurationException, RuntimeError, ValueError) as error:
+            raise InputError(" ".join(str(error).split())) from error
+        check_process_count(self.trainer)
+        return self.trainer
+
+    def build(self, *callbacks: Callback, vocabulary: Vocabulary | None = None) -> None:
+        """Makes `model`, `datamodule` and `trainer`. The vocabulary is the data's, unless one is given."""
         data = self.datamodule if hasattr(self, "datamodule") else self.build_data()
-        vocabulary = data.vocabulary
+        self.build_trainer(*callbacks)
+        vocabulary = vocabulary or data.vocabulary
         self._set_seed()
         self.model = self.stage_class(vocabulary=vocabulary, **self._settings("model"))
-        self.trainer = trainer = Trainer(**self._settings("trainer"))
-        strategy = trainer.strategy
-        # Left alone, Lightning would shard across nodes only.
-        if isinstance(strategy, ModelParallelStrategy) and strategy._data_parallel_size == "auto":
-            strategy._data_parallel_size = trainer.num_nodes * trainer.num_devices
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def chosen_classes(project: Project, arguments: list[Argument]) -> tuple[type[StageModule], type[StageData]]:
@@ -125,16 +152,8 @@ def chosen_classes(project: Project, arguments: list[Argument]) -> tuple[type[St
             raise InputError("name the stage: --config with a stage's config.yaml, --model.stage or --model=CLASS")
         stage = max(project.stages, key=lambda it: (not it.apart, len(settings_of([it])))).stage
     stage_class = import_class(module, StageModule) if module else project.stage(stage)
+    if stage_class.network_class.kind not in {it.network_class.kind for it in project.stages}:
+        raise InputError(f"{module} is a stage of another model")
     if stage and stage_class.stage != stage:
         raise InputError(f"{module} is for the {stage_class.stage} stage, and these settings are for {stage}")
     return stage_class, import_class(data, project.data) if data else project.data
-
-
-def run_command(project: Project, command: str, args: list[str]) -> None:
-    """`fit`, `validate`, `test` or `predict`."""
-    cli = StageCLI(project, args)
-    with redirect_stdout(sys.stderr):
-        cli.build()
-        results = getattr(cli.trainer, command)(cli.model, datamodule=cli.datamodule, ckpt_path=cli.config.ckpt_path)
-    if command == "predict" and cli.trainer.is_global_zero:
-        write_records(record for batch in results for record in batch)

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -56,6 +57,28 @@ class MuonAdamW(torch.optim.AdamW):
         # Fused AdamW claims to unscale gradients itself. Muon does not, and the claim makes Lightning refuse to clip.
         self._step_supports_amp_scaling = False
 
+    def scale_rates(self, factor: float) -> None:
+        for group in self.param_groups:
+            group["lr"] = factor * group["peak_lr"]
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """Takes each weight's moments by its name, and keeps this optimiser's own rates and groups."""
+        groups, saved = self.state_dict()["param_groups"], state_dict["param_groups"]
+        if "param_names" not in saved[0]:  # the first release's, which go by their order
+            if [len(group["params"]) for group in saved] != [len(group["params"]) for group in groups]:
+                raise InputError("this checkpoint goes on only with the parts in optimizer.scales that it had")
+            saved = [ours | {"params": theirs["params"]} for ours, theirs in zip(groups, saved, strict=True)]
+        numbers = {name: it for group in saved for name, it in zip(group["param_names"], group["params"], strict=True)}
+        named = (
+            pair for group in self.param_groups for pair in zip(group["param_names"], group["params"], strict=True)
+        )
+        state = {
+            number: {key: sharded_like(value, weight) if value.ndim else value for key, value in moments.items()}
+            for number, (name, weight) in enumerate(named)
+            if (moments := state_dict["state"].get(numbers.get(name)))
+        }
+        super().load_state_dict({"state": state, "param_groups": groups})
+
     def step(self, closure: Any = None) -> Any:
         loss = closure() if closure else None
         groups = self.param_groups
@@ -95,21 +118,23 @@ class MuonAdamW(torch.optim.AdamW):
                 )
 
 
-def build_optimizer(network: nn.Module, config: OptimizerConfig, bf16: bool) -> torch.optim.Optimizer:
-    named = dict(network.named_parameters())
+def build_optimizer(module: nn.Module, config: OptimizerConfig, bf16: bool, unbuilt: Container[str] = ()) -> MuonAdamW:
+    """For all of the module's trainable weights. `unbuilt` are the parts of the network that only other stages have."""
+    named = {name.removeprefix("network."): weight for name, weight in module.named_parameters()}
     for prefix in config.scales:
-        if not any(name.startswith(prefix) for name in named):
+        if prefix.partition(".")[0] not in unbuilt and not any(name.startswith(prefix) for name in named):
             raise InputError(f"optimizer.scales: no part of the network is named {prefix}")
-    tables = {id(module.weight) for module in network.modules() if isinstance(module, nn.Embedding)}
+    tables = {id(layer.weight) for layer in module.modules() if isinstance(layer, nn.Embedding)}
     groups = defaultdict(list)
     for name, weight in named.items():
         if weight.requires_grad:
             scale = math.prod(factor for prefix, factor in config.scales.items() if name.startswith(prefix))
-            groups[scale, weight.ndim > 1 and id(weight) not in tables].append(weight)
+            groups[scale, weight.ndim > 1 and id(weight) not in tables].append((name, weight))
     settings = [
         {
             "params": weights,
             "lr": config.learning_rate * scale,
+            "peak_lr": config.learning_rate * scale,
             "weight_decay": config.weight_decay * is_matrix,
             "muon": is_matrix and config.algorithm == "muon",
             "bf16": bf16,
@@ -119,6 +144,8 @@ def build_optimizer(network: nn.Module, config: OptimizerConfig, bf16: bool) -> 
     return MuonAdamW(settings)
 
 
-def rate_factor(step: int, steps: int, config: OptimizerConfig) -> float:
-    """Rise, hold, then fall."""
+def rate_factor(step: int, steps: float, config: OptimizerConfig) -> float:
+    """Rise, hold, then fall. With no end to the steps, hold."""
+    if math.isinf(steps):
+        return 1.0
     return min(1.0, (step + 1) / max(config.warmup * steps, 1), max(steps - step, 0) / max(config.cooldown * steps, 1))

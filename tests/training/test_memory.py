@@ -50,7 +50,7 @@ def test_other_weights_settings_or_precision_never_meet_a_stale_entry(tmp_path):
 
 def test_a_torn_entry_is_made_again_and_a_full_cache_stops_growing(tmp_path):
     encoder, rows = Encoder(), torch.rand(9, 2)
-    encoder.remembered(tmp_path, rows, budget_gib=16 / 2**30)
+    encoder.remembered(tmp_path, rows, budget_gib=100 / 2**30)
     entries = list(tmp_path.glob("*/*/*"))
     assert len(entries) == 2
     entries[0].write_bytes(b"")

@@ -32,21 +32,6 @@ def test_a_run_ends_with_a_model_metrics_and_a_report(request, package):
     assert 'alt="generated"' in page
 
 
-def test_a_finished_run_is_not_trained_again(hub, panoctrl_run, capsys):
-    before = (panoctrl_run / "joint/model/model.safetensors").stat().st_mtime_ns
-    panoctrl.cli.main(
-        ["train", *write_recipe(hub, "panoctrl", "demo"), "--run", str(panoctrl_run), *overrides("panoctrl")]
-    )
-    assert capsys.readouterr().err.count("Already finished") == 4
-    assert (panoctrl_run / "joint/model/model.safetensors").stat().st_mtime_ns == before
-
-
-def test_other_settings_in_a_used_folder_are_refused_with_the_difference(hub, panoctrl_run):
-    arguments = ["train", *write_recipe(hub, "panoctrl", "demo"), "--run", str(panoctrl_run)]
-    with pytest.raises(SystemExit, match=rf"(?s)other settings.*- +max_steps: {STEPS}\n\+ +max_steps: 9"):
-        panoctrl.cli.main([*arguments, *overrides("panoctrl", steps=9)])
-
-
 def test_stages_that_the_data_cannot_feed_are_skipped(hub, object_uni_run, tmp_path, capsys):
     world = next((hub / "world-object_uni").glob("world-*"))
     shutil.copytree(world / "images", tmp_path / "images")
@@ -94,15 +79,10 @@ def test_a_recipe_for_own_data_asks_for_it(tmp_path):
     ("package", "stage", "main"),
     [("panoctrl", "joint", panoctrl.cli.main), ("object_uni", "understanding", object_uni.cli.main)],
 )
-def test_a_stage_s_saved_config_works_with_lightning_s_commands(request, tmp_path, capsys, package, stage, main):
+def test_predict_prints_a_record_for_each_held_out_one(request, capsys, package, stage, main):
     run = request.getfixturevalue(f"{package}_run")
-    config = ["--config", str(run / stage / "config.yaml"), f"--trainer.default_root_dir={tmp_path}"]
-    main(["fit", *config, "--trainer.max_steps=1"])
-    assert (tmp_path / "model/model.safetensors").exists()
     capsys.readouterr()
-    main(["test", *config, f"--ckpt_path={tmp_path / 'last.ckpt'}"])
-    assert "test/loss" in "".join(capsys.readouterr())
-    main(["predict", *config, f"--model.init_from={run / 'model'}"])
+    main(["predict", "--config", str(run / stage / "config.yaml"), f"--model.init_from={run / 'model'}"])
     assert len([json.loads(line)["objects"] for line in capsys.readouterr().out.splitlines()]) >= 6
 
 

@@ -3,9 +3,12 @@ extends: paper
 all_stages:
   model:
     network:
-      text: {t5: {offload: true}}
       transformer: {int8: true}
 stages:
   joint:
+    # Most of its prompts are in the cache. The parser's are all new, and it leaves the card to T5.
+    model:
+      network:
+        text: {t5: {offload: true}}
     trainer: {accumulate_grad_batches: 4}
     data: {batch_size: 1}

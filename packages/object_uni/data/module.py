@@ -55,7 +55,7 @@ class ObjectUniData(StageData):
         self.text_only_ratio, self.keep_generating = text_only_ratio, keep_generating
 
     def read(self, manifest: Path) -> list[SceneRecord]:
-        return read_records(manifest, SceneRecord, labelled_photo)
+        return read_records(manifest, SceneRecord, self.checked.once(labelled_photo))
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -1,5 +1,6 @@
 """PoseAnchor (Eq. 1): an object's crop as a token, and the heads that read its orientation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from shared.networks.layers import zeroed
 from shared.networks.stock import StockConfig, load_pretrained
 from shared.records.images import imagenet_normalised
 from shared.storage.cache import Cache
+from shared.storage.deferred import Pixels, stacked
 
 # Azimuth, polar and rotation.
 POSE_BINS = (AngleBins(360), AngleBins(180, 0, 180, circular=False), AngleBins(360))
@@ -134,8 +136,8 @@ class PoseAnchor(nn.Module):
         cells = F.adaptive_avg_pool2d(rearrange(patches, "n (h w) d -> n d h w", h=self.patches), self.config.grid)
         return rearrange(cells, "n d h w -> n (h w) d")
 
-    def _frozen_part(self, crops: Tensor) -> Tensor:
-        crops = crops.to(self.encoder.device)
+    def _frozen_part(self, pictures: Sequence[Pixels]) -> Tensor:
+        crops = stacked(pictures, self.encoder.device)
         outputs = []
         for chunk in crops.split(_CHUNK):
             tokens = self.encoder.embeddings(imagenet_normalised(chunk))
@@ -145,13 +147,13 @@ class PoseAnchor(nn.Module):
         # Under mixed precision they are no finer than bf16, which halves the cache.
         return torch.cat(outputs).to(torch.bfloat16 if torch.is_autocast_enabled(crops.device.type) else torch.float32)
 
-    def encode(self, crops: list[Tensor], cache: Cache) -> CropFeatures:
+    def encode(self, crops: Sequence[Pixels], cache: Cache) -> CropFeatures:
         """N crops (3, S, S) uint8."""
         device = self.encoder.device
         cells = torch.zeros(0, self.config.grid**2, self.encoder.config.hidden_size, device=device)
         if crops:
             settings = self.config.grid, self.frozen_blocks
-            tokens = torch.stack(cache(self._frozen_part, torch.stack(crops), device, self.encoder, settings)).float()
+            tokens = torch.stack(cache(self._frozen_part, crops, device, self.encoder, settings)).float()
             for block in self.encoder.encoder.layer[self.frozen_blocks :]:
                 tokens = block(tokens)
             cells = self._cells(tokens) if self.config.tuned_blocks else tokens

@@ -1,7 +1,7 @@
 """A stock vision-language model, run on embeddings so that boxes, anchors, poses and queries can stand among words."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,6 +22,7 @@ from shared.errors import InputError
 from shared.networks.stock import StockConfig, load_pretrained
 from shared.records.images import to_signed
 from shared.storage.cache import Cache
+from shared.storage.deferred import Pixels, stacked
 
 
 @dataclass
@@ -93,15 +94,15 @@ class LanguageModel(nn.Module):
     def image_row(self) -> Row:
         return [*self.family.before_image, *[Slot.IMAGE] * self.image_side**2, *self.family.after_image]
 
-    def _see(self, pixels: Tensor) -> Tensor:
-        return self.family.see(self.model, to_signed(pixels))
+    def _see(self, pictures: Tensor | Sequence[Pixels]) -> Tensor:
+        return self.family.see(self.model, to_signed(stacked(pictures, self.model.device)))
 
-    def see(self, pixels: Tensor, cache: Cache) -> Tensor:
-        """(B, 3, S, S) uint8 -> (B, levels, tokens, width)."""
-        learning = not self.config.pretrained and self.model.lm_head.weight.requires_grad
-        if learning:
-            return self._see(pixels)
-        return torch.stack(cache(self._see, pixels, pixels.device, *self.family.tower(self.model)))
+    def see(self, pictures: Tensor | Sequence[Pixels], cache: Cache) -> Tensor:
+        """B pictures (3, S, S) -> (B, levels, tokens, width)."""
+        tower = self.family.tower(self.model)
+        if any(weight.requires_grad for part in tower for weight in part.parameters()):
+            return self._see(pictures)
+        return torch.stack(cache(self._see, pictures, self.model.device, *tower))
 
     def embed(self, ids: Tensor) -> Tensor:
         return self.model.get_input_embeddings()(ids)

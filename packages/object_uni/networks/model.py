@@ -1,7 +1,8 @@
 """The whole Object-Uni network, and which parts each stage trains."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 
 import torch
 from torch import Tensor, nn
@@ -15,15 +16,16 @@ from object_uni.networks.painter import Cuboids
 from object_uni.networks.pose_features import pose_features
 from object_uni.networks.reader import Prompt, Reader
 from shared.backbones.autoencoder import Autoencoder, AutoencoderConfig
+from shared.backbones.blocks import compile_blocks
 from shared.backbones.family import PATCH
 from shared.backbones.flow import Flow, FlowConfig
 from shared.backbones.registry import PICTURE_FAMILY, family_of, text_encoder_for
 from shared.errors import InputError
 from shared.geometry import render_cnocs
 from shared.networks.layers import padded
-from shared.networks.staged import StagedNetwork, Vocabulary, parameters_of
-from shared.records.images import to_signed
+from shared.networks.staged import StagedNetwork, Vocabulary
 from shared.storage.cache import Cache
+from shared.storage.deferred import Pixels
 
 
 @dataclass
@@ -47,7 +49,7 @@ class Condition:
     """A picture to make: its prompt's layout is the target. A novel view also has a source."""
 
     prompt: Prompt
-    source_pixels: Tensor | None = None  # (3, S, S) uint8
+    source_pixels: Pixels | None = None  # (3, S, S) uint8
     source_layout: Layout | None = None
 
 
@@ -55,17 +57,24 @@ class ObjectUni(StagedNetwork):
     kind = "object-uni"
     config_class = ObjectUniConfig
     stages = ("autoencoder", "understanding", "generation", "novel_views")
+    parts = ("reader", "autoencoder", "generator", "text")
+    part_settings = MappingProxyType({"reader": ("language", "anchor"), "autoencoder": ("autoencoder",)})
+    category_layers = MappingProxyType({"reader.anchor.heads.layers.3": 0})
 
-    def __init__(self, config: ObjectUniConfig, vocabulary: Vocabulary) -> None:
-        super().__init__(config, vocabulary)
+    def __init__(self, config: ObjectUniConfig, vocabulary: Vocabulary, only: Collection[str] | None = None) -> None:
+        super().__init__(config, vocabulary, only)
         generator = config.generator
         family = family_of(generator.transformer, PICTURE_FAMILY)
         self.flow = Flow(config.flow, family)
-        self.reader = Reader(config.language, config.anchor, vocabulary["pieces"], len(self.categories))
-        self.autoencoder = Autoencoder(config.autoencoder, family)
-        if config.image_px < 1 or config.image_px % (PATCH * self.autoencoder.stride):
-            raise InputError(f"image_px must be a multiple of {PATCH * self.autoencoder.stride}, not {config.image_px}")
-        self.latent_side = config.image_px // self.autoencoder.stride
+        if "reader" not in self.unbuilt:
+            self.reader = Reader(config.language, config.anchor, vocabulary["pieces"], len(self.categories))
+        if "autoencoder" not in self.unbuilt:
+            self.autoencoder = Autoencoder(config.autoencoder, family)
+            self.latent_side = config.image_px // self.autoencoder.stride
+            if config.image_px % (step_px := PATCH * self.autoencoder.stride) or config.image_px < 1:
+                raise InputError(f"image_px must be a multiple of {step_px}, not {config.image_px}")
+        if self.unbuilt:
+            return
         self.generator = Generator(
             family, generator, self.reader.language.width, self.autoencoder.channels, self.latent_side
         )
@@ -77,29 +86,29 @@ class ObjectUni(StagedNetwork):
 
     def stage_parameters(self, stage: str) -> list[nn.Parameter]:
         if stage == "autoencoder":
-            return [] if self.config.autoencoder.pretrained else parameters_of([self.autoencoder])
+            return [] if self.config.autoencoder.pretrained else self.parameters_of_built("autoencoder")
         if stage == "understanding":
-            return self.reader.adaptable_parameters()
-        return self.generator.adaptable_parameters(with_source=stage == "novel_views")
+            return [] if "reader" in self.unbuilt else self.reader.adaptable_parameters()
+        return [] if self.unbuilt else self.generator.adaptable_parameters(with_source=stage == "novel_views")
+
+    def compile_blocks(self) -> None:
+        """For sampling many pictures of one size."""
+        compile_blocks(self.diffusion_blocks(), inference=True)
 
     def diffusion_blocks(self) -> list[nn.Module]:
-        return self.generator.blocks()
+        return [] if self.unbuilt else self.generator.blocks()
 
     def blocks(self) -> list[nn.Module]:
+        if "reader" in self.unbuilt:
+            return []
         language = self.reader.language
         return [*language.family.text_model(language.model).layers, *self.diffusion_blocks()]
 
-    def _encode_pixels(self, pixels: Tensor) -> Tensor:
-        return self.autoencoder.encode(to_signed(pixels.to(self.device)))
-
-    def latents(self, pixels: Tensor, cache: Cache) -> Tensor:
-        """(B, 3, S, S) uint8 -> (B, C, h, w)."""
-        return torch.stack(cache(self._encode_pixels, pixels, self.device, self.autoencoder))
-
     def _cuboids(self, packed: Sequence[Tensor]) -> Cuboids:
-        rows, present = (part.to(self.device) for part in padded([row[1:] for row in packed]))
+        rows, present = (part.to(self.device, non_blocking=True) for part in padded([row[1:] for row in packed]))
         location, size, angles_deg = rows.split(3, -1)
-        return Cuboids(location, size, angles_deg, present, torch.stack([row[0, :4] for row in packed]).to(self.device))
+        intrinsics = torch.stack([row[0, :4] for row in packed]).to(self.device, non_blocking=True)
+        return Cuboids(location, size, angles_deg, present, intrinsics)
 
     def _encode_cuboids(self, packed: Sequence[Tensor]) -> Tensor:
         cuboids, side = self._cuboids(packed), self.config.image_px
@@ -115,7 +124,7 @@ class ObjectUni(StagedNetwork):
         names = [
             name for pair in zip(captions, layouts, strict=True) for name in object_names(pair[0], pair[1].categories)
         ]
-        poses = torch.cat([pose_features(layout) for layout in layouts]).to(self.device)
+        poses = torch.cat([pose_features(layout) for layout in layouts]).to(self.device, non_blocking=True)
         columns = (
             self.reader.name_features([category for layout in layouts for category in layout.categories]),
             torch.cat([self.reader.name_features(names), poses], 1),
@@ -135,10 +144,8 @@ class ObjectUni(StagedNetwork):
         )
         source = None
         if before := [condition.source_layout for condition in conditions if condition.source_layout is not None]:
-            pixels = torch.stack(
-                [condition.source_pixels for condition in conditions if condition.source_pixels is not None]
-            )
-            source = Source(self.latents(pixels, cache), self._cnocs_latents(before, cache))
+            pictures = [condition.source_pixels for condition in conditions if condition.source_pixels is not None]
+            source = Source(torch.stack(self.autoencoder.latents(pictures, cache)), self._cnocs_latents(before, cache))
         text = self.text([self.text.shortened(prompt.caption) for prompt in prompts], cache) if self.text else None
         return self.generator.encode(queried, text, self._cnocs_latents(layouts, cache), painted, source)
 

@@ -30,6 +30,7 @@ from object_uni.networks.pose_features import (
 from object_uni.networks.tokens import Answer, Row, Slot, Tokens
 from shared.networks.layers import mlp
 from shared.storage.cache import Cache
+from shared.storage.deferred import Pixels
 
 INSTRUCTION = " Describe each object's pose."
 # The most lines in one answer. Longer scenes are described in overlapping parts.
@@ -40,9 +41,9 @@ _MAX_LINE_TOKENS = 96
 @dataclass
 class Prompt:
     caption: str = ""
-    picture: Tensor | None = None  # (3, S, S) uint8
+    picture: Pixels | None = None  # (3, S, S)
     boxes: Tensor = field(default_factory=lambda: torch.zeros(0, 4))  # (N, 4) of the objects to estimate
-    crops: list[Tensor] = field(default_factory=list)  # N × (3, s, s) uint8
+    crops: Sequence[Pixels] = ()  # N × (3, s, s)
     layout: Layout | None = None  # the objects to describe
     lines: list[str] = field(default_factory=list)  # the answer so far
     angles_deg: Tensor | None = None  # (N, 3) of the boxes, for a model that writes them; by default the layout's
@@ -86,7 +87,7 @@ class Reader(nn.Module):
         return [spelled, Slot.BOX] if self.language.config.boxes_as_text else [Slot.BOX]
 
     def _box_tokens(self, boxes: list[Tensor]) -> Tensor:
-        return self.box(box_features(torch.cat(boxes).to(self.device)))
+        return self.box(box_features(torch.cat(boxes).to(self.device, non_blocking=True)))
 
     def _row(self, prompt: Prompt) -> Row:
         family = self.language.family
@@ -106,7 +107,8 @@ class Reader(nn.Module):
             for layout, chosen in zip(layouts, rows, strict=True)
             if layout is not None
         ]
-        return self.pose(torch.cat([torch.zeros(0, POSE_FEATURES + STEP_FEATURES), *features]).to(self.device))
+        joined = torch.cat([torch.zeros(0, POSE_FEATURES + STEP_FEATURES), *features])
+        return self.pose(joined.to(self.device, non_blocking=True))
 
     def _run(
         self, prompts: Sequence[Prompt], cache: Cache, past: Past | None
@@ -122,7 +124,7 @@ class Reader(nn.Module):
         if self.anchor:
             crop_features = self.anchor.encode([crop for prompt in prompts for crop in prompt.crops], cache)
             fills[Slot.ANCHOR] = self.anchor.to_language(crop_features.features)
-        images = self.language.see(torch.stack(pictures).to(device), cache) if pictures else None
+        images = self.language.see(pictures, cache) if pictures else None
         return tokens, self.language(tokens, fills, images, past), crop_features
 
     def forward(self, prompts: Sequence[Prompt], cache: Cache | None = None) -> Reading:

@@ -19,7 +19,6 @@ from object_uni.records import SceneRecord
 from object_uni.stages.base import ReadingStage
 from shared.report.page import Example
 from shared.storage.deferred import Deferred
-from shared.storage.latents import cached_latents
 from shared.training.module import Scores
 from shared.training.samples import Batch, Samples
 from shared.training.stream import Draw
@@ -59,7 +58,7 @@ class GenerationStage(ReadingStage):
     def diffusion_loss(self, batch: GenerationBatch, rows: list[int]) -> Tensor:
         """(len(rows),). Either all of these samples have a source picture, or none has."""
         network = self.network
-        latents = torch.stack(cached_latents(network.autoencoder, [batch.pictures[row] for row in rows], self.cache))
+        latents = torch.stack(network.autoencoder.latents([batch.pictures[row] for row in rows], self.cache))
         noised = network.flow.add_noise(latents, [batch.seeds[row] for row in rows])
         encoded = network.encode([batch.conditions[row] for row in rows], self.cache)
         velocity = network.generator(noised.latents, noised.sigma, encoded, noised.conditioned)

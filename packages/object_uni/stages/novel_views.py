@@ -36,8 +36,8 @@ class NovelViewSamples(Samples):
             target, before = target.mirrored(), before.mirrored()
         file = data.picture(source.shot.record)
         seen = data.deferred(to_canvas, file, data.language_px, mirror)
-        prompt = Prompt(picture=seen.load(), layout=target, lines=spatial_lines(target))
-        condition = Condition(prompt, data.deferred(to_canvas, file, data.image_px, mirror).load(), before)
+        prompt = Prompt(picture=seen, layout=target, lines=spatial_lines(target))
+        condition = Condition(prompt, data.deferred(to_canvas, file, data.image_px, mirror), before)
         picture = data.deferred(to_canvas, data.picture(item.shot.record), data.image_px, mirror)
         view = GenerationBatch([item.shot.record.origin], [draw.seed], [condition], [picture])
         if not (draw.training and self._companions):

@@ -60,7 +60,7 @@ class UnderstandingSamples(Samples):
         order = fresh.sample(range(len(layout)), len(layout))
         layout = layout.take(order)
         picture = data.deferred(to_canvas, file, data.language_px, draw.mirrored)
-        prompt = Prompt(picture=picture.load(), boxes=layout.boxes, crops=[crops[row].load() for row in order])
+        prompt = Prompt(picture=picture, boxes=layout.boxes, crops=[crops[row] for row in order])
         prompt.angles_deg = layout.angles_deg  # the whole picture's, which does not turn with a crop
         if fresh.random() < data.described_share:
             prompt.layout, prompt.lines = layout, spatial_lines(layout)[:MAX_LINES]

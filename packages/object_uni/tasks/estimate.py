@@ -16,6 +16,7 @@ from object_uni.tasks.photos import IMAGES_PER_BATCH, OBJECTS_PER_BATCH, Photo, 
 from shared.batching import batched_by_size
 from shared.geometry import allocentric_to_camera
 from shared.records.categories import UNKNOWN_CATEGORY
+from shared.storage.deferred import loaded
 
 
 class Estimating(Photos):
@@ -83,4 +84,5 @@ class Estimating(Photos):
 
 def _mirrored(prompt: Prompt) -> Prompt:
     assert prompt.picture is not None
-    return Prompt("", prompt.picture.flip(-1), mirrored_boxes(prompt.boxes), [crop.flip(-1) for crop in prompt.crops])
+    picture, *crops = (loaded(pixels).flip(-1) for pixels in (prompt.picture, *prompt.crops))
+    return Prompt("", picture, mirrored_boxes(prompt.boxes), crops)

@@ -56,7 +56,7 @@ class PanoCtrlData(StageData):
         self.hold_out_wordings = hold_out_wordings
 
     def read(self, manifest: Path) -> list[PanoRecord]:
-        return read_records(manifest, PanoRecord, check_panorama)
+        return read_records(manifest, PanoRecord, self.checked.once(check_panorama))
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

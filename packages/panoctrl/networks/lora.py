@@ -2,11 +2,8 @@
 
 from pathlib import Path
 
-from safetensors.torch import save_file
-
 from shared.errors import InputError
-from shared.records.files import replacing
-from shared.storage.model_folder import ModelFolder
+from shared.storage.model_folder import ModelFolder, save_weights
 
 
 def export_lora(model: str | Path, output: Path) -> None:
@@ -18,5 +15,4 @@ def export_lora(model: str | Path, output: Path) -> None:
     }
     if not weights:
         raise InputError(f"{model} has no LoRA: its transformer trained whole, or not at all")
-    with replacing(output) as scratch:
-        save_file(weights, scratch)
+    save_weights(weights, output)

@@ -1,6 +1,8 @@
 """The whole PanoCtrl network, and which parts each stage trains."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from types import MappingProxyType
 
 import torch
 from torch import Tensor, nn
@@ -9,6 +11,7 @@ from panoctrl.networks.control import Control, ControlConfig, Objects, PanoContr
 from panoctrl.networks.denoiser import PanoDenoiser, PanoTransformerConfig
 from panoctrl.networks.parser import PanoParse, Parse, ParserConfig
 from shared.backbones.autoencoder import Autoencoder, AutoencoderConfig
+from shared.backbones.blocks import compile_blocks
 from shared.backbones.family import PATCH, Sizes
 from shared.backbones.flow import Flow, FlowConfig, Known
 from shared.backbones.registry import PANORAMA_FAMILY, family_of, text_encoder_for
@@ -46,34 +49,54 @@ class PanoCtrl(StagedNetwork):
     kind = "panoctrl"
     config_class = PanoCtrlConfig
     stages = ("autoencoder", "parser", "joint")
+    parts = ("text", "autoencoder", "denoiser", "parser", "control")
+    part_settings = MappingProxyType(
+        {
+            "text": ("text", "transformer.pretrained", "transformer.family"),
+            "autoencoder": ("autoencoder",),
+            "parser": ("parser",),
+        }
+    )
+    category_layers = MappingProxyType({"parser.heads.category": 1, "control.category": 0})
 
-    def __init__(self, config: PanoCtrlConfig, vocabulary: Vocabulary) -> None:
-        super().__init__(config, vocabulary)
+    def __init__(self, config: PanoCtrlConfig, vocabulary: Vocabulary, only: Collection[str] | None = None) -> None:
+        super().__init__(config, vocabulary, only)
         family = family_of(config.transformer, PANORAMA_FAMILY)
         if "tokens" in config.control.branches and not family.takes_attention_mask:
             raise InputError(f"control.branches: `tokens` needs attention masks, which {family.name} does not take")
         self.flow = Flow(config.flow, family)
-        self.text = text_encoder_for(family, config.transformer, config.text)
-        self.autoencoder = Autoencoder(config.autoencoder, family, config.seam_margin)
-        rows, _ = self.token_grid(config.height)
-        sizes = Sizes(self.autoencoder.channels, self.text.width, self.text.pooled_width)
-        self.denoiser = PanoDenoiser(family, config.transformer, sizes, rows, config.masked_share > 0)
-        if not set(config.control.blocks) <= set(range(len(self.denoiser.blocks()))):
-            raise InputError(f"control.blocks {config.control.blocks} names a block that the transformer does not have")
-        self.parser = PanoParse(config.parser, self.text.width, len(self.categories))
-        self.control = PanoControl(
-            config.control, self.denoiser.width, config.parser.width, self.text.width, len(self.categories)
-        )
+        if "text" not in self.unbuilt:
+            self.text = text_encoder_for(family, config.transformer, config.text)
+        if "autoencoder" not in self.unbuilt:
+            self.autoencoder = Autoencoder(config.autoencoder, family, config.seam_margin)
+            rows, _ = self.token_grid(config.height)
+        if not self.unbuilt:
+            sizes = Sizes(self.autoencoder.channels, self.text.width, self.text.pooled_width)
+            self.denoiser = PanoDenoiser(family, config.transformer, sizes, rows, config.masked_share > 0)
+            if not set(config.control.blocks) <= set(range(len(self.denoiser.blocks()))):
+                raise InputError(
+                    f"control.blocks {config.control.blocks} names a block that the transformer does not have"
+                )
+        if "parser" not in self.unbuilt:
+            self.parser = PanoParse(config.parser, self.text.width, len(self.categories))
+        if not self.unbuilt:
+            self.control = PanoControl(
+                config.control, self.denoiser.width, config.parser.width, self.text.width, len(self.categories)
+            )
 
     def stage_parameters(self, stage: str) -> list[nn.Parameter]:
         if stage == "autoencoder":
-            return [] if self.config.autoencoder.pretrained else parameters_of([self.autoencoder])
-        if stage == "parser":
-            return parameters_of([self.parser])
+            return [] if self.config.autoencoder.pretrained else self.parameters_of_built("autoencoder")
+        if stage == "parser" or self.unbuilt:
+            return self.parameters_of_built("parser")
         return parameters_of([self.parser, self.control]) + self.denoiser.adaptable_parameters()
 
+    def compile_blocks(self) -> None:
+        """For sampling many pictures of one size."""
+        compile_blocks(self.diffusion_blocks(), inference=True)
+
     def diffusion_blocks(self) -> list[nn.Module]:
-        return self.denoiser.blocks()
+        return [] if self.unbuilt else self.denoiser.blocks()
 
     def token_grid(self, height: int) -> tuple[int, int]:
         pixels = PATCH * self.autoencoder.stride

@@ -20,7 +20,6 @@ from panoctrl.targets import Targets
 from shared.backbones.flow import seeded_noise
 from shared.report.page import Example
 from shared.storage.deferred import Deferred
-from shared.storage.latents import cached_latents
 from shared.training.module import Scores
 from shared.training.samples import Samples
 from shared.training.stream import Draw
@@ -79,7 +78,7 @@ class JointStage(ParsingStage):
 
     def latents(self, batch: JointBatch) -> Tensor:
         """(B, C, h, w). The autoencoder wraps, so a yaw is a roll of the latents, and each panorama is encoded once."""
-        latents = cached_latents(self.network.autoencoder, batch.panoramas, self.cache)
+        latents = self.network.autoencoder.latents(batch.panoramas, self.cache)
         return torch.stack(list(map(self.network.autoencoder.rolled, latents, batch.rolls_px)))
 
     def scores(self, batch: JointBatch) -> Scores:
