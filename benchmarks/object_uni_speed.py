@@ -25,6 +25,7 @@ _APPENDED = ["--model.network.generator.cnocs=append", "--model.network.generato
 def _in_proportion(scale: Scale, image_px: int = 512) -> list[str]:
     settings = {
         "image_px": image_px,
+        "generator.own_text": False,  # the authors' form has none, and the text's length is not what is compared
         "language.lora_rank": scale.wide(32),
         "generator.transformer.lora_rank": scale.wide(64),
         "generator.connector_width": scale.wide(1024),

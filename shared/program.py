@@ -193,6 +193,12 @@ class Program:
         parser.add_argument("--steps", type=int, help="denoising steps (default: the model's)")
         parser.add_argument("--guidance", type=float, help="classifier-free guidance (default: the model's)")
 
+    @staticmethod
+    def add_variation_flags(parser: argparse.ArgumentParser, several: bool = True) -> None:
+        parser.add_argument("--negative", metavar="TEXT", help="what guidance leads away from")
+        if several:
+            parser.add_argument("--count", type=count, default=1, help="pictures of each, from consecutive seeds")
+
     def _training_command(self, name: str, handler: Handler, summary: str, folder: str) -> argparse.ArgumentParser:
         parser = self.command(name, handler, summary)
         parser.epilog = (

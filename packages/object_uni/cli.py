@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from shared.errors import InputError
 from shared.judges.names import DETECTOR, ESTIMATOR
@@ -88,12 +88,21 @@ def _understand(arguments: Namespace) -> None:
 
 def _generate(arguments: Namespace) -> None:
     from shared.records.jobs import Pictures, job_key
+    from shared.records.seeds import with_seeds
 
-    scenes, sampling = _records(arguments.scene), (arguments.seed, arguments.steps, arguments.guidance)
-    job = job_key(arguments.model, choices_of(arguments), *scenes)
-    Pictures(arguments.output, len(scenes), ".png", job, arguments.overwrite).complete(
-        lambda numbers: _pipeline(arguments).generate_lazily([scenes[number] for number in numbers], *sampling)
+    scenes = _records(arguments.scene)
+    job, seeded = (
+        job_key(arguments.model, choices_of(arguments), *scenes),
+        with_seeds(scenes, arguments.seed, arguments.count),
     )
+
+    def make(numbers: list[int]) -> Iterator[Any]:
+        chosen, seeds = zip(*(seeded[number] for number in numbers), strict=True)
+        return _pipeline(arguments).generate_lazily(
+            chosen, seeds, arguments.steps, arguments.guidance, arguments.negative
+        )
+
+    Pictures(arguments.output, len(seeded), ".png", job, arguments.overwrite).complete(make)
 
 
 def _rotate(arguments: Namespace) -> None:
@@ -161,6 +170,7 @@ def main(argv: list[str] | None = None) -> None:
     generate.add_argument("--output", type=Path, required=True, help="an image, or a folder for several")
     program.add_overwrite_flag(generate)
     program.add_sampling_flags(generate)
+    program.add_variation_flags(generate)
 
     rotate = program.command("rotate", _rotate, "turn one object of a picture", model=True)
     rotate.add_argument("image", type=Path)

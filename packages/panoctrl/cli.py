@@ -11,6 +11,7 @@ from shared.progress import waiting
 
 if TYPE_CHECKING:
     from panoctrl.pipeline import PanoCtrlPipeline
+    from panoctrl.records import PanoRecord
 
 _MAX_VIEW_PX = 2048
 
@@ -42,26 +43,74 @@ def _parse(arguments: Namespace) -> None:
     write_records(_pipeline(arguments).parse(list(prompts.values()), arguments.seed, list(prompts)), arguments.output)
 
 
-def _generate(arguments: Namespace) -> None:
+def _layouts(path: Path) -> "list[PanoRecord]":
     from panoctrl.records import PanoRecord
+    from panoctrl.xmp import carried_layout
     from shared.records.files import read_records
-    from shared.records.jobs import Pictures, job_key
+    from shared.records.images import IMAGE_SUFFIXES, open_image
 
-    prompts = {} if arguments.layout else _prompts(arguments)
-    conditions: Any = read_records(arguments.layout, PanoRecord) if arguments.layout else list(prompts.values())
-    job = job_key(arguments.model, choices_of(arguments), *conditions)
-    pictures = Pictures(arguments.output, len(conditions), ".jpg", job, arguments.overwrite)
+    if path.suffix.lower() not in IMAGE_SUFFIXES:
+        return read_records(path, PanoRecord)
+    if not (layout := carried_layout(open_image(path))):
+        raise InputError(f"{path} carries no layout. To start from its pixels, use generate --image, or edit")
+    return [layout.named(path)]
+
+
+def _conditions(arguments: Namespace) -> "list[tuple[str, str | PanoRecord]]":
+    """Each with where it stands. With none given, there is one layout with nothing in it."""
+    from panoctrl.records import PanoRecord
+
+    if arguments.layout:
+        return [(layout.origin, layout) for layout in _layouts(arguments.layout)]
+    if arguments.prompt is None and not arguments.prompts:
+        return [("", PanoRecord(objects=[]))]
+    return list(_prompts(arguments).items())
+
+
+def _generate(arguments: Namespace) -> None:
+    from shared.records.jobs import Pictures, job_key, version_of
+    from shared.records.seeds import with_seeds
+
+    if arguments.prompt is None and not (arguments.prompts or arguments.layout or arguments.image):
+        raise InputError("give a prompt, --prompts, --layout or --image")
+    named = _conditions(arguments)
+    conditions, photo = [condition for _, condition in named], arguments.image and version_of(arguments.image)
+    seeded = with_seeds(conditions, arguments.seed, arguments.count)
+    job = job_key(arguments.model, choices_of(arguments), photo, *conditions)
 
     def make(numbers: list[int]) -> Any:
-        pipeline, chosen = _pipeline(arguments), [conditions[number] for number in numbers]
-        sampling = arguments.height, arguments.steps, arguments.guidance
-        if not prompts:
-            return pipeline.generate_lazily(chosen, arguments.seed, *sampling)
-        origins = list(prompts)
-        layouts = pipeline.parse(chosen, arguments.seed, [origins[number] for number in numbers])
-        return pipeline.draw(layouts, [arguments.seed or 0] * len(layouts), *sampling)
+        pipeline, chosen = _pipeline(arguments), [seeded[number] for number in numbers]
+        layouts = pipeline.lay_out(chosen, [named[number // arguments.count][0] for number in numbers])
+        sampling = arguments.height, arguments.steps, arguments.guidance, arguments.negative
+        return pipeline.draw(layouts, [seed or 0 for _, seed in chosen], *sampling, arguments.image, arguments.fov)
 
-    pictures.complete(make)
+    Pictures(arguments.output, len(seeded), ".jpg", job, arguments.overwrite).complete(make)
+
+
+def _edit(arguments: Namespace) -> None:
+    from shared.records.images import check_image_suffix, save_image
+
+    check_image_suffix(arguments.output)
+    if len(conditions := _conditions(arguments)) != 1:
+        raise InputError(f"{arguments.layout} holds {len(conditions)} layouts, and edit takes one")
+    sampling = arguments.seed, arguments.steps, arguments.guidance, arguments.negative
+    edited = _pipeline(arguments).edit(arguments.panorama, conditions[0][1], arguments.erase, *sampling)
+    save_image(edited, arguments.output)
+
+
+def _cube(arguments: Namespace) -> None:
+    from panoctrl.cube import FACES_DEG, cube_faces
+    from shared.progress import progress
+    from shared.records.images import save_image
+    from shared.records.jobs import claim_folder, job_key, version_of
+
+    faces, paths = cube_faces(arguments.panorama, arguments.size), [arguments.output / f"{it}.png" for it in FACES_DEG]
+    job = job_key(None, choices_of(arguments), version_of(arguments.panorama))
+    begin = claim_folder(paths, job, arguments.overwrite)
+    arguments.output.mkdir(parents=True, exist_ok=True)
+    begin()
+    for face, path in zip(progress(faces, "Projecting", len(paths)), paths, strict=True):
+        save_image(face, path)
 
 
 def _import(arguments: Namespace) -> None:
@@ -95,28 +144,59 @@ def _view_side(text: str) -> int:
     return int(text)
 
 
-def _add_sources(parser: ArgumentParser, layout: bool = False) -> None:
-    sources = parser.add_mutually_exclusive_group(required=True)
+def _region(text: str) -> list[float]:
+    try:
+        lon, lat, width, height = map(float, text.split(","))
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not four numbers: LON,LAT,WIDTH,HEIGHT") from None
+    return [lon, lat, width, height]
+
+
+def _add_sources(parser: ArgumentParser, several: bool = True, layout: bool = True) -> None:
+    sources = parser.add_mutually_exclusive_group(required=not layout)
     sources.add_argument("prompt", nargs="?", metavar="PROMPT")
-    sources.add_argument("--prompts", type=Path, help="a text file with one prompt a line")
+    parser.set_defaults(prompts=None)
+    if several:
+        sources.add_argument("--prompts", type=Path, help="a text file with one prompt a line")
     if layout:
-        sources.add_argument("--layout", type=Path, help="records as parse prints them; boxes win over the caption")
+        sources.add_argument(
+            "--layout", type=Path, help="records as parse prints them, or a picture of ours; boxes win over the caption"
+        )
 
 
 def main(argv: list[str] | None = None) -> None:
     program = Program("panoctrl", "panoctrl", "Text to a 360° panorama, with each object where the prompt says.")
 
     parse = program.command("parse", _parse, "print each prompt's layout", model=True)
-    _add_sources(parse)
+    _add_sources(parse, layout=False)
     parse.add_argument("--seed", type=seed_number, help="draw a layout instead of giving the likeliest")
     parse.add_argument("--output", type=Path, help="default: standard output")
 
     generate = program.command("generate", _generate, "make panoramas from prompts or layouts", model=True)
-    _add_sources(generate, layout=True)
+    _add_sources(generate)
     generate.add_argument("--output", type=Path, required=True, help="an image, or a folder for several")
     generate.add_argument("--height", type=int, help="in pixels; the width is twice that (default: as trained)")
+    generate.add_argument("--image", type=Path, help="a photo to lie straight ahead, or a partial panorama to complete")
+    generate.add_argument("--fov", type=float, metavar="DEGREES", help="the photo's width (default: from its EXIF)")
     program.add_overwrite_flag(generate)
     program.add_sampling_flags(generate)
+    program.add_variation_flags(generate)
+
+    edit = program.command("edit", _edit, "add objects to a panorama, or erase parts of it", model=True)
+    edit.add_argument("panorama", type=Path)
+    _add_sources(edit, several=False)
+    edit.add_argument(
+        "--erase", type=_region, action="append", default=[], metavar="LON,LAT,WIDTH,HEIGHT", help="in degrees"
+    )
+    edit.add_argument("--output", type=Path, required=True, help="an image; a PNG keeps the other pixels exactly")
+    program.add_sampling_flags(edit)
+    program.add_variation_flags(edit, several=False)
+
+    cube = program.command("cube", _cube, "cut a panorama into the six faces of a cube map")
+    cube.add_argument("panorama", type=Path)
+    cube.add_argument("--output", type=Path, required=True, help="a folder for px, nx, py, ny, pz and nz.png")
+    cube.add_argument("--size", type=count, help="of a face in pixels (default: a quarter of the width)")
+    program.add_overwrite_flag(cube)
 
     program.app_command(_pipeline)
     program.import_command(_import, ["360indoor", "coco", "folder", "matterport", "pandora"])

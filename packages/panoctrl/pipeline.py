@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from panoctrl.networks.model import PanoCtrl
-from panoctrl.tasks.generate import Generating
+from panoctrl.tasks.edit import Editing
 from shared.networks.devices import default_device
 from shared.storage.quiet import loading_quietly
 
 
-class PanoCtrlPipeline(Generating):
+class PanoCtrlPipeline(Editing):
     """Each task builds on the one before it: see `panoctrl.tasks`."""
 
     @classmethod

@@ -1,17 +1,20 @@
 """The record that serves as training sample, parse result and layout."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Annotated
 
 import torch
+from PIL import Image
 from pydantic import AfterValidator, Field
 from torch import Tensor
 
-from shared.errors import Unusable
-from shared.geometry import SECTORS, sector_index
+from shared.errors import InputError, Unusable
+from shared.geometry import SECTORS, lonlat_to_ray, sector_index
+from shared.geometry.bfov import rays_to_local
 from shared.records.images import image_header
-from shared.records.photo_sphere import check_sphere_fields
+from shared.records.photo_sphere import check_sphere_fields, sphere_fields
 from shared.records.schema import Category, Probability, Record, Strict
 
 Span = Annotated[float, Field(gt=0, lt=180)]
@@ -38,6 +41,17 @@ class BFoV(Strict):
     def from_tensor(cls, bfov: Tensor) -> "BFoV":
         lon, lat, width, height = (round(value, 2) for value in bfov.tolist())
         return cls(lon=lon, lat=lat, width=max(width, 0.01), height=max(height, 0.01))
+
+    @classmethod
+    def from_numbers(cls, numbers: Sequence[float]) -> "BFoV":
+        if len(numbers) != len(cls.model_fields):
+            raise InputError(f"a region is lon, lat, width and height, not {list(numbers)}")
+        return cls(**dict(zip(cls.model_fields, numbers, strict=True)))
+
+    def contains(self, other: "BFoV") -> bool:
+        """Whether the other's centre lies in this."""
+        ray = lonlat_to_ray(torch.tensor([[other.lon, other.lat]]))
+        return bool(rays_to_local(torch.tensor([self.lon, self.lat, self.width, self.height]), ray).abs().max() <= 1)
 
     @property
     def sector(self) -> str:
@@ -70,6 +84,12 @@ def check_panorama(record: PanoRecord) -> PanoRecord:
 def check_full_sphere(width: int, height: int, name: str) -> None:
     if abs(width - 2 * height) > 2:
         raise Unusable(f"{name} is {width}×{height}, but a full panorama is 2:1", "not 2:1")
+
+
+def check_whole_sphere(image: Image.Image, name: str) -> None:
+    """Directions are then the picture's own, so it need not be level."""
+    check_full_sphere(*image.size, name)
+    check_sphere_fields({key: value for key, value in sphere_fields(image).items() if "Pose" not in key}, name)
 
 
 def bfov_tensor(objects: list[PanoObject]) -> Tensor:

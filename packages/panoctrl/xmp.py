@@ -1,9 +1,14 @@
-"""The metadata that makes viewers open a JPEG as a 360° photo."""
+"""The metadata that makes viewers open a JPEG as a 360° photo, and that says how we made it."""
 
 import json
+import re
+from contextlib import suppress
 from xml.etree import ElementTree
 
+from PIL import Image
+
 from panoctrl.records import PanoRecord
+from shared.records.photo_sphere import xmp_fields
 
 NAMESPACES = {
     "x": "adobe:ns:meta/",
@@ -13,8 +18,27 @@ NAMESPACES = {
 }
 
 
-def photo_sphere_xmp(size: tuple[int, int], layout: PanoRecord, seed: int) -> bytes:
-    """GPano fields for a full sphere, and the seed and layout that reproduce the picture."""
+_OURS = re.compile(rb"<objectspace:(\w+)\b[^>]*?(/>|>.*?</objectspace:\1>)|\sobjectspace:\w+=([\"']).*?\3", re.DOTALL)
+_END = b"</rdf:RDF>"
+
+
+def _description(fields: dict[str, object]) -> bytes:
+    spaces = {f"xmlns:{prefix}": NAMESPACES[prefix] for prefix in ("GPano", "objectspace")}
+    description = ElementTree.Element("rdf:Description", {"rdf:about": "", **spaces})
+    for name, value in fields.items():
+        ElementTree.SubElement(description, name).text = str(value)
+    return ElementTree.tostring(description, encoding="unicode").encode()
+
+
+def _layout_fields(layout: PanoRecord) -> dict[str, object]:
+    return {
+        "objectspace:Prompt": "".join(c if c.isprintable() else " " for c in layout.caption or ""),
+        "objectspace:Layout": json.dumps(layout.model_dump(exclude_none=True, exclude={"image", "seed"})),
+    }
+
+
+def photo_sphere_xmp(size: tuple[int, int], layout: PanoRecord, seed: int | None) -> bytes:
+    """GPano fields for a full sphere, with the layout, and the seed if those two alone reproduce the picture."""
     width, height = size
     fields = {
         "GPano:ProjectionType": "equirectangular",
@@ -26,12 +50,23 @@ def photo_sphere_xmp(size: tuple[int, int], layout: PanoRecord, seed: int) -> by
         "GPano:CroppedAreaLeftPixels": 0,
         "GPano:CroppedAreaTopPixels": 0,
         "GPano:PoseHeadingDegrees": 0,
-        "objectspace:Prompt": "".join(c if c.isprintable() else " " for c in layout.caption or ""),
-        "objectspace:Seed": seed,
-        "objectspace:Layout": json.dumps(layout.model_dump(exclude_none=True, exclude={"image"})),
+        **_layout_fields(layout),
+        **({} if seed is None else {"objectspace:Seed": seed}),
     }
-    root = ElementTree.Element("x:xmpmeta", {f"xmlns:{prefix}": uri for prefix, uri in NAMESPACES.items()})
-    description = ElementTree.SubElement(ElementTree.SubElement(root, "rdf:RDF"), "rdf:Description", {"rdf:about": ""})
-    for name, value in fields.items():
-        ElementTree.SubElement(description, name).text = str(value)
-    return ElementTree.tostring(root, encoding="unicode").encode()
+    start = f'<x:xmpmeta xmlns:x="{NAMESPACES["x"]}"><rdf:RDF xmlns:rdf="{NAMESPACES["rdf"]}">'
+    return start.encode() + _description(fields) + _END + b"</x:xmpmeta>"
+
+
+def with_layout(xmp: bytes | None, size: tuple[int, int], layout: PanoRecord) -> bytes:
+    """An edited picture's XMP: all that other programs wrote, and this layout in place of what we did."""
+    if not xmp:
+        return photo_sphere_xmp(size, layout, None)
+    return _OURS.sub(b"", xmp).replace(_END, _description(_layout_fields(layout)) + _END, 1)
+
+
+def carried_layout(image: Image.Image) -> PanoRecord | None:
+    """Of a picture that we made, with its seed."""
+    fields = xmp_fields(image)
+    with suppress(KeyError, TypeError, ValueError):  # another program's field of the same name
+        return PanoRecord.model_validate(json.loads(fields["Layout"]) | {"seed": fields.get("Seed")})
+    return None

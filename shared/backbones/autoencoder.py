@@ -82,12 +82,12 @@ class Autoencoder(nn.Module):
                     hooks.enter_context(layer.register_forward_pre_hook(note))
             return run(probe), math.ceil(sum(reaches))
 
-    def _across_seam(self, run: Any, images: Tensor, stride_in: int, stride_out: int) -> Tensor:
-        if self.margin:
-            width, beyond = images.shape[-1], self.margin * stride_in
+    def _across_seam(self, run: Any, images: Tensor, stride_in: int, stride_out: int, whole: bool) -> Tensor:
+        if margin := self.margin if whole else 0:
+            width, beyond = images.shape[-1], margin * stride_in
             images = images[..., torch.arange(-beyond, width + beyond, device=images.device) % width]
         result = run(images.to(self.vae.dtype, memory_format=torch.channels_last)).float()
-        return result[..., self.margin * stride_out : result.shape[-1] - self.margin * stride_out]
+        return result[..., margin * stride_out : result.shape[-1] - margin * stride_out]
 
     def _scaling(self, latents: Tensor) -> tuple[Tensor, Tensor]:
         """The shift and scale at each place. A family's may differ between the places of a patch."""
@@ -110,9 +110,9 @@ class Autoencoder(nn.Module):
     def _decode_unscaled(self, latents: Tensor) -> Tensor:
         return self.vae.decode(latents, return_dict=False)[0]
 
-    def encode(self, images: Tensor) -> Tensor:
-        """(B, 3, H, W) in [-1, 1] -> (B, channels, H / stride, W / stride)."""
-        return self._scaled(self._across_seam(self._encode_unscaled, images, self.stride, 1))
+    def encode(self, images: Tensor, whole: bool = True) -> Tensor:
+        """(B, 3, H, W) in [-1, 1] -> (B, channels, H / stride, W / stride). Only a `whole` picture has a seam."""
+        return self._scaled(self._across_seam(self._encode_unscaled, images, self.stride, 1, whole))
 
     def _encode_pictures(self, pictures: Sequence[Pixels]) -> Tensor:
         return self.encode(to_signed(stacked(pictures, self.fitted_shift.device)))
@@ -121,8 +121,8 @@ class Autoencoder(nn.Module):
         """(channels, h, w) for each picture, by way of the cache."""
         return cache(self._encode_pictures, pictures, self.fitted_shift.device, self)
 
-    def decode(self, latents: Tensor) -> Tensor:
-        return self._across_seam(self._decode_unscaled, self._unscaled(latents), 1, self.stride)
+    def decode(self, latents: Tensor, whole: bool = True) -> Tensor:
+        return self._across_seam(self._decode_unscaled, self._unscaled(latents), 1, self.stride, whole)
 
     def rolled(self, latents: Tensor, roll_px: int) -> Tensor:
         """The latents (C, h, w) of the same panorama, rolled to the right by a multiple of `stride` pixels."""

@@ -18,6 +18,8 @@ from shared.backbones.family import PATCH, Family
 from shared.errors import InputError
 from shared.storage.hub import explaining_failure_to_load
 
+_NEGATIVE_GUIDANCE = 2.0
+
 
 @dataclass
 class FlowConfig:
@@ -39,6 +41,14 @@ class FlowConfig:
     stride: int = 1
     guidance: float = 1.0
     condition_dropout: float = 0.1
+
+
+class Sampling(NamedTuple):
+    """What a caller may choose. None leaves it to the model."""
+
+    steps: int | None = None
+    guidance: float | None = None
+    negative: str | None = None
 
 
 class Noised(NamedTuple):
@@ -90,12 +100,19 @@ class Flow:
         conditioned = torch.special.ndtr(draws[:, 1]) >= self.config.condition_dropout
         return Noised(latents.lerp(noise, sigma[:, None, None, None]), sigma, noise - latents, conditioned)
 
+    def _guidance(self, sampling: Sampling) -> float:
+        """A negative prompt acts only through guidance, so it turns that on."""
+        if sampling.guidance is None:
+            return _NEGATIVE_GUIDANCE if sampling.negative and self.config.guidance <= 1 else self.config.guidance
+        if sampling.negative and sampling.guidance <= 1:
+            raise InputError(f"a negative prompt needs a guidance above 1, not {sampling.guidance:g}")
+        return sampling.guidance
+
     def sample(
         self,
         velocity: Callable[[Tensor, Tensor, bool], Tensor],
         noise: Tensor,
-        steps: int | None = None,
-        guidance: float | None = None,
+        sampling: Sampling,
         known: Known | None = None,
         start_sigma: float = 1.0,
     ) -> Tensor:
@@ -103,8 +120,10 @@ class Flow:
 
         With a `start_sigma` below 1, the free part of `known` is not drawn anew, but noised that far and refined.
         """
-        steps, stride = (self.config.steps, max(self.config.stride, 1)) if steps is None else (steps, 1)
-        guidance = self.config.guidance if guidance is None else guidance
+        steps, stride = (
+            (self.config.steps, max(self.config.stride, 1)) if sampling.steps is None else (sampling.steps, 1)
+        )
+        guidance = self._guidance(sampling)
         if steps < 1 or not math.isfinite(guidance):
             raise InputError(f"sampling needs at least 1 step and a finite guidance, not {steps} and {guidance}")
         unshifted = self.family.sigmas(steps) if self.config.pretrained else None

@@ -30,7 +30,7 @@ IMAGE_SUFFIXES = (
 # These hold light, not a picture of it, and no one exposure is right.
 RADIANCE_SUFFIXES = (".exr", ".hdr", ".pfm")
 _TONE_MAP = "it has a high dynamic range; tone-map it to 8 or 16 bits first"
-_MAX_JPEG_XMP_BYTES = 65504
+_MAX_JPEG_SEGMENT_BYTES = 65504
 # For each EXIF orientation: whether a viewer mirrors the stored pixels, and its counterclockwise quarter turns then.
 _EXIF_TURNS = {2: (True, 0), 3: (False, 2), 4: (True, 2), 5: (True, 1), 6: (False, 3), 7: (True, 3), 8: (False, 1)}
 
@@ -92,7 +92,7 @@ def upright_rgb(stored: Image.Image) -> Image.Image:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     image = image if image.mode == "RGB" else image.convert("RGB")
     # A grey or CMYK profile does not describe these pixels.
-    kept = ("xmp", "icc_profile") if stored.mode in ("RGB", "RGBA", "P", "PA") else ("xmp",)
+    kept = ["xmp", "exif", *["icc_profile"] * (stored.mode in ("RGB", "RGBA", "P", "PA"))]
     image.info = {name: turned.info[name] for name in kept if turned.info.get(name)}
     return image
 
@@ -148,14 +148,16 @@ def check_image_suffix(path: Path) -> None:
 
 
 def save_image(image: Image.Image, path: Path, comment: str = "") -> None:
-    """With its XMP and colour profile. A pipe or a device with no suffix gets a PNG."""
+    """With its XMP, EXIF and colour profile. A pipe or a device with no suffix gets a PNG."""
     check_image_suffix(path)
     xmp, png_text = image.info.get("xmp", b""), PngInfo()
     if xmp:
         png_text.add_itxt("XML:com.adobe.xmp", xmp.decode(errors="replace"))
     if comment:
         png_text.add_text("comment", comment)
-    metadata = {"xmp": xmp if len(xmp) <= _MAX_JPEG_XMP_BYTES else b"", "icc_profile": image.info.get("icc_profile")}
+    parts = {"xmp": xmp, "exif": image.info.get("exif", b"")}
+    metadata = {name: part for name, part in parts.items() if len(part) <= _MAX_JPEG_SEGMENT_BYTES}
+    metadata["icc_profile"] = image.info.get("icc_profile")
     with replacing(path) as scratch:
         image.save(
             scratch,

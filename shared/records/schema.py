@@ -8,6 +8,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PrivateAttr
 from shared.errors import InputError
 from shared.records.categories import canonical_category
 
+SEED_LIMIT = 2**62
+
 Category = Annotated[str, AfterValidator(canonical_category)]
 Positive = Annotated[float, Field(gt=0)]
 Probability = Annotated[float, Field(ge=0, le=1)]
@@ -24,6 +26,7 @@ class Record(Strict):
     caption: str | None = None
     source: str | None = None  # the dataset, for counts and scores by source
     group: str | None = None  # such as a building: no split divides the records that share one
+    seed: Annotated[int, Field(ge=0, lt=SEED_LIMIT)] | None = None  # to generate with, unless another is given
     _origin: str = PrivateAttr("the record")
 
     @property

@@ -13,7 +13,7 @@ from object_uni.pipeline import ObjectUniPipeline
 from object_uni.records import SceneRecord
 from panoctrl.pipeline import PanoCtrlPipeline
 from panoctrl.records import PanoRecord
-from shared.backbones.flow import seeded_noise
+from shared.backbones.flow import Sampling, seeded_noise
 from shared.backbones.registry import families
 from shared.records.images import to_image
 from shared.storage.cache import Cache
@@ -80,6 +80,6 @@ def test_klein_takes_a_novel_views_source_as_its_own_reference_picture(hub, on_f
     def velocity(latents, sigma, conditioned):
         return network.generator(latents, sigma, encoded, torch.tensor([conditioned]))
 
-    latents = network.flow.sample(velocity, seeded_noise((4, 16, 16), [SEED], CPU), STEPS, 2.5)
+    latents = network.flow.sample(velocity, seeded_noise((4, 16, 16), [SEED], CPU), Sampling(STEPS, 2.5))
     theirs = stock_picture(hub / "klein", 64, 64, 2.5, image=to_image(pixels / 127.5 - 1))
     assert_close((network.autoencoder.decode(latents) / 2 + 0.5).clamp(0, 1), theirs, atol=1e-4, rtol=0)

@@ -315,3 +315,16 @@ def test_the_wrong_model_folder_is_named(panoctrl_run, photo, tmp_path):
         main(["estimate", "--model", str(panoctrl_run / "model"), str(photo)])
     with pytest.raises(SystemExit, match="is not a model folder"):
         main(["estimate", "--model", str(tmp_path), str(photo)])
+
+
+def test_count_a_scenes_own_seed_and_a_negative_prompt(object_uni_run, tmp_path):
+    car = {"category": "car", "box": [4, 8, 28, 24], "orientation": {"azimuth": 30, "polar": 80, "rotation": 0}}
+    scene = SceneRecord(caption="a car", width=32, height=32, seed=7, objects=[car])
+    (tmp_path / "scene.json").write_text(scene.model_dump_json())
+    arguments = [str(tmp_path / "scene.json"), "--count", "2", "--output", str(tmp_path / "out")]
+    main(["generate", "--model", str(object_uni_run), *arguments])
+    pipeline = ObjectUniPipeline.from_pretrained(object_uni_run)
+    made = [Image.open(path).tobytes() for path in sorted((tmp_path / "out").glob("*.png"))]
+    assert made == [picture.tobytes() for picture in pipeline.generate(scene, [7, 8])] and made[0] != made[1]
+    plain, red, blue = (pipeline.generate(scene, guidance=30, negative=it)[0] for it in (None, "red", "a blue sofa"))
+    assert plain != red != blue

@@ -10,7 +10,7 @@ from object_uni.data.invented import invented_layout
 from object_uni.language.spatial import spatial_lines
 from object_uni.networks.reader import Prompt
 from shared.backbones.family import Family
-from shared.backbones.flow import Flow, FlowConfig
+from shared.backbones.flow import Flow, FlowConfig, Sampling
 
 
 def test_a_checked_draft_is_what_greedy_decoding_writes(hub, tmp_path, monkeypatch):
@@ -37,9 +37,12 @@ def test_a_stride_halves_the_passes_and_follows_a_straight_velocity(steps, calls
         sigmas.append(sigma)
         return torch.ones_like(latents) + sigma
 
-    plain = Flow(FlowConfig(steps=28), Family()).sample(velocity, noise)
+    plain = Flow(FlowConfig(steps=28), Family()).sample(velocity, noise, Sampling())
     sigmas.clear()
     torch.testing.assert_close(
-        Flow(FlowConfig(steps=28, stride=2), Family()).sample(velocity, noise, steps), plain, atol=1e-3, rtol=0
+        Flow(FlowConfig(steps=28, stride=2), Family()).sample(velocity, noise, Sampling(steps)),
+        plain,
+        atol=1e-3,
+        rtol=0,
     )
     assert len(sigmas) == calls

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import torch
@@ -17,9 +18,10 @@ from object_uni.records import SceneRecord
 from object_uni.tasks.describe import Describing
 from object_uni.tasks.photos import OBJECTS_PER_BATCH, listed
 from shared.backbones.family import PATCH
-from shared.backbones.flow import seeded_noise
+from shared.backbones.flow import Sampling, seeded_noise
 from shared.batching import batched_by_size
 from shared.records.images import to_image
+from shared.records.seeds import Seeds, with_seeds
 from shared.storage.cache import Cache
 
 _PIXELS_PER_BATCH = 1 << 18
@@ -29,29 +31,36 @@ class Generating(Describing):
     def generate(
         self,
         scenes: SceneRecord | Sequence[SceneRecord],
-        seed: int | None = None,
+        seed: Seeds = None,
         steps: int | None = None,
         guidance: float | None = None,
+        negative: str | None = None,
     ) -> list[Image.Image]:
-        """A picture of each scene, at its width and height. Without a seed, the noise is that of seed 0."""
-        return list(self.generate_lazily(scenes, seed, steps, guidance))
+        """A picture of each scene, at its width and height, or for each of a list of seeds.
+
+        Without a seed, the noise is that of the scene's own, or of 0.
+        """
+        return list(self.generate_lazily(scenes, seed, steps, guidance, negative))
 
     def generate_lazily(
         self,
         scenes: SceneRecord | Sequence[SceneRecord],
-        seed: int | Sequence[int] | None = None,
+        seed: Seeds = None,
         steps: int | None = None,
         guidance: float | None = None,
+        negative: str | None = None,
     ) -> Iterator[Image.Image]:
-        """As `generate`, a batch at a time. A sequence of seeds gives each picture its own noise."""
+        """As `generate`, a batch at a time."""
         self.network.require("generation", "generating")
-        records = self._scenes(listed(scenes))
-        seeds = seed if isinstance(seed, Sequence) else [seed or 0] * len(records)
+        self.network.reader.language.check_length(negative or "", "the negative prompt")
+        pairs = with_seeds(self._scenes(listed(scenes)), seed)
+        records, seeds = [record for record, _ in pairs], [seed or 0 for _, seed in pairs]
         conditions = [
             Condition(Prompt(r.caption or "", layout=layout))
             for r, layout in zip(records, layouts_of(records), strict=True)
         ]
-        for record, canvas in zip(records, self._sample(conditions, seeds, steps, guidance), strict=True):
+        canvases = self._sample(conditions, seeds, Sampling(steps, guidance, negative))
+        for record, canvas in zip(records, canvases, strict=True):
             yield from_canvas(canvas, record.size_px)
 
     def _margins(self, condition: Condition) -> tuple[int, int]:
@@ -64,13 +73,13 @@ class Generating(Describing):
         return rows, columns
 
     def _sample(
-        self, conditions: Iterable[Condition], seeds: Sequence[int], steps: int | None, guidance: float | None
+        self, conditions: Iterable[Condition], seeds: Sequence[int], sampling: Sampling
     ) -> Iterator[Image.Image]:
         """The canvas of each. Only the tokens that its picture reaches are generated."""
         count = math.ceil(_PIXELS_PER_BATCH / self.network.config.image_px**2)
         for margins, run in groupby(zip(conditions, seeds, strict=True), lambda pair: self._margins(pair[0])):
             for batch in batched_by_size(run, count, OBJECTS_PER_BATCH, lambda pair: len(pair[0].prompt.layout or ())):
-                pictures = self._denoise([it for it, _ in batch], [it for _, it in batch], margins, steps, guidance)
+                pictures = self._denoise([it for it, _ in batch], [it for _, it in batch], margins, sampling)
                 rows, columns = (margin * PATCH * self.network.autoencoder.stride for margin in margins)
                 yield from map(to_image, F.pad(pictures, (columns, columns, rows, rows), mode="replicate"))
 
@@ -80,8 +89,7 @@ class Generating(Describing):
         conditions: list[Condition],
         seeds: Sequence[int],
         margins: tuple[int, int],
-        steps: int | None,
-        guidance: float | None,
+        sampling: Sampling,
     ) -> Tensor:
         network = self.network
         # The paper's bridge: the model first puts the poses into words, and the queries read those too.
@@ -94,6 +102,9 @@ class Generating(Describing):
         with network.autocast():
             rows, columns = (slice(margin, side - margin) for margin in margins)
             encoded = network.encode(conditions, Cache()).without_margins(side, rows, columns)
+            if sampling.negative:
+                away = [replace(it, prompt=replace(it.prompt, caption=sampling.negative)) for it in conditions]
+                encoded = encoded._replace(blank=network.encode(away, Cache()).prompt)
 
             def velocity(latents: Tensor, sigma: Tensor, conditioned: bool) -> Tensor:
                 keep = torch.full_like(sigma, conditioned, dtype=torch.bool)
@@ -101,4 +112,4 @@ class Generating(Describing):
                 return network.generator(latents, sigma, encoded, keep, distilled_guidance)
 
             noise = seeded_noise(shape, seeds, network.device)
-            return network.autoencoder.decode(network.flow.sample(velocity, noise, steps, guidance))
+            return network.autoencoder.decode(network.flow.sample(velocity, noise, sampling))

@@ -15,6 +15,7 @@ from object_uni.records import Box, Orientation, SceneRecord
 from object_uni.sources import Picture
 from object_uni.tasks.generate import Generating
 from object_uni.tasks.photos import Photo
+from shared.backbones.flow import Sampling
 from shared.errors import InputError
 from shared.geometry import render_cnocs
 from shared.progress import progress
@@ -162,5 +163,7 @@ class Rotating(Generating):
             prompt = Prompt(picture=to_canvas(seen, config.language.image_px), layout=after)
             return Condition(prompt, to_canvas(seen, config.image_px), close.before)
 
-        canvases = self._sample(map(condition, photos, close_ups, afters), [seed or 0] * len(photos), steps, guidance)
+        canvases = self._sample(
+            map(condition, photos, close_ups, afters), [seed or 0] * len(photos), Sampling(steps, guidance)
+        )
         return map(_pasted, (photo.image for photo in photos), close_ups, afters, canvases)

@@ -9,11 +9,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from panoctrl.networks.control import Control, PanoControl
-from panoctrl.networks.known import KnownInput
 from shared.backbones.backbone import Backbone
 from shared.backbones.blocks import recomputed
 from shared.backbones.family import PATCH, Family, Sizes
-from shared.backbones.flow import Known
 from shared.backbones.registry import TransformerConfig
 from shared.backbones.seam import PRETRAINED_TOLERANCE, wrap_columns
 from shared.backbones.text import Embedding
@@ -36,9 +34,7 @@ class PanoTransformerConfig(TransformerConfig):
 
 
 class PanoDenoiser(Backbone):
-    def __init__(
-        self, family: Family, config: PanoTransformerConfig, sizes: Sizes, rows: int, reads_known: bool = False
-    ) -> None:
+    def __init__(self, family: Family, config: PanoTransformerConfig, sizes: Sizes, rows: int) -> None:
         """`rows` is the height of the token grid in training. Other heights stretch its rotary positions."""
         super().__init__(family, config, sizes, 2 * rows * PATCH)
         self.check_text(sizes.text_width, sizes.pooled_width)
@@ -53,7 +49,6 @@ class PanoDenoiser(Backbone):
             self.transformer.pos_embed.register_forward_hook(partial(wrap_columns, rotary, 2 * rows, tolerance))
         # Rotary positions are relative, but floor and ceiling are not.
         self.latitude = zeroed(nn.Linear(8, self.width))
-        self.known_input = KnownInput(sizes.latent_channels, self.width) if reads_known else None
 
     def adaptable_parameters(self) -> list[nn.Parameter]:
         own = [weight for name, weight in self.named_parameters() if not name.startswith("transformer.")]
@@ -65,9 +60,8 @@ class PanoDenoiser(Backbone):
         sigma: Tensor,
         prompt: Embedding,
         controller: PanoControl,
-        control: Control,
+        control: Control | None,
         distilled_guidance: float = 1.0,
-        known: Known | None = None,
         band: tuple[float, float] = (0.0, 1.0),
     ) -> Tensor:
         """Noisy latents (B, C, h, w) at noise level sigma (B,) -> velocity (B, C, h, w).
@@ -76,8 +70,12 @@ class PanoDenoiser(Backbone):
         """
         rows, columns = latents.shape[-2] // PATCH, latents.shape[-1] // PATCH
         words = prompt.features.shape[1]
-        if controller.as_text is not None:  # room for the objects, which take these places once the text is embedded
-            features = F.pad(prompt.features, (0, 0, 0, control.present.shape[1]))
+        as_text = None
+        if control and controller.as_text:  # they take these places once the text is embedded
+            as_text, features = (
+                controller.as_text(control.gated),
+                F.pad(prompt.features, (0, 0, 0, control.present.shape[1])),
+            )
             prompt = Embedding(features, torch.cat([prompt.attended(), control.present], 1), prompt.pooled)
 
         def before_block(index: int, text: Tensor, image: Tensor) -> tuple[Tensor, Tensor]:
@@ -85,11 +83,9 @@ class PanoDenoiser(Backbone):
                 down = (torch.arange(rows, device=image.device)[:, None] + 0.5) / rows
                 half_turns = (band[0] + down * (band[1] - band[0])) / 2
                 image = image + self.latitude(fourier_features(half_turns, 4)).repeat_interleave(columns, 0)
-                if known and self.known_input:
-                    image = image + self.known_input(known)
-                if controller.as_text is not None:
-                    text = torch.cat([text[:, :words], controller.as_text(control.gated)], 1)
-            if str(index) not in controller.layers:
+                if as_text is not None:
+                    text = torch.cat([text[:, :words], as_text], 1)
+            if control is None or str(index) not in controller.layers:
                 return text, image
             checkpointing = self.transformer_config.gradient_checkpointing
             return recomputed(checkpointing, image.device, controller.layers[str(index)], text, image, control)

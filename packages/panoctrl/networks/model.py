@@ -13,7 +13,7 @@ from panoctrl.networks.parser import PanoParse, Parse, ParserConfig
 from shared.backbones.autoencoder import Autoencoder, AutoencoderConfig
 from shared.backbones.blocks import compile_blocks
 from shared.backbones.family import PATCH, Sizes
-from shared.backbones.flow import Flow, FlowConfig, Known
+from shared.backbones.flow import Flow, FlowConfig
 from shared.backbones.registry import PANORAMA_FAMILY, family_of, text_encoder_for
 from shared.backbones.text import Text, TextConfig
 from shared.errors import InputError
@@ -29,14 +29,11 @@ class PanoCtrlConfig:
         through_layout: Generate from a layout, which users can see and edit. False hands the queries straight to
             PanoControl, as the paper does, and takes prompts only.
         seam_margin: Latent columns that the autoencoder sees across ±180°. By default, as many as it reaches.
-        masked_share: Of the training panoramas, how many come with a part already known, as in `edit` and
-            `generate --image`. 0 leaves out the input for that, as the paper does.
     """
 
     height: int = 512
     through_layout: bool = True
     seam_margin: int | None = None
-    masked_share: float = 0.0
     text: TextConfig = field(default_factory=TextConfig)
     autoencoder: AutoencoderConfig = field(default_factory=AutoencoderConfig)
     transformer: PanoTransformerConfig = field(default_factory=PanoTransformerConfig)
@@ -72,7 +69,7 @@ class PanoCtrl(StagedNetwork):
             rows, _ = self.token_grid(config.height)
         if not self.unbuilt:
             sizes = Sizes(self.autoencoder.channels, self.text.width, self.text.pooled_width)
-            self.denoiser = PanoDenoiser(family, config.transformer, sizes, rows, config.masked_share > 0)
+            self.denoiser = PanoDenoiser(family, config.transformer, sizes, rows)
             if not set(config.control.blocks) <= set(range(len(self.denoiser.blocks()))):
                 raise InputError(
                     f"control.blocks {config.control.blocks} names a block that the transformer does not have"
@@ -126,10 +123,9 @@ class PanoCtrl(StagedNetwork):
         control: Control,
         conditioned: Tensor,
         distilled_guidance: float = 1.0,
-        known: Known | None = None,
     ) -> Tensor:
         """(B, C, h, w). Where `conditioned` (B,) is false, neither the text nor the objects are seen."""
         keep = conditioned[:, None]
         control = control._replace(present=control.present & keep, aggregation=control.aggregation * keep[..., None])
         prompt = text.embedding.where(conditioned, text.blank)
-        return self.denoiser(latents, sigma, prompt, self.control, control, distilled_guidance, known)
+        return self.denoiser(latents, sigma, prompt, self.control, control, distilled_guidance)

@@ -1,58 +1,79 @@
 """Prompts and layouts to panoramas."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-import torch
 from PIL import Image
-from torch import Tensor
 
+from panoctrl.canvas import resized
 from panoctrl.language.prose import plain_caption
-from panoctrl.networks.control import Objects
-from panoctrl.records import PanoRecord, bfov_tensor
-from panoctrl.tasks.parse import Parsing
+from panoctrl.photos import Picture, on_sphere
+from panoctrl.records import PanoRecord
+from panoctrl.tasks.sample import MAX_HEIGHT, Sampler
 from panoctrl.xmp import photo_sphere_xmp
-from shared.backbones.flow import seeded_noise
+from shared.backbones.flow import Sampling
 from shared.errors import InputError
-from shared.networks.layers import padded
 from shared.records.files import map_reporting_all_faults
 from shared.records.images import to_image
+from shared.records.seeds import Seeds, with_seeds
 
-MAX_HEIGHT = 2048
 _PIXELS_PER_BATCH = 1 << 18
 
+Conditions = str | PanoRecord | Sequence[str | PanoRecord]
 
-class Generating(Parsing):
+
+class Generating(Sampler):
     def generate(
         self,
-        conditions: str | PanoRecord | Sequence[str | PanoRecord],
-        seed: int | None = None,
+        conditions: Conditions,
+        seed: Seeds = None,
         height: int | None = None,
         steps: int | None = None,
         guidance: float | None = None,
+        negative: str | None = None,
+        image: Picture | None = None,
+        fov: float | None = None,
     ) -> list[Image.Image]:
-        """A panorama for each prompt or layout. `info["xmp"]` marks it as a 360° photo and records how it was made.
+        """A panorama for each prompt or layout, or for each of a list of seeds.
 
-        A prompt is laid out as `parse` would with the same seed. Without a seed, the noise is that of seed 0.
+        A prompt is laid out as `parse` would with the same seed. Without a seed, the noise is that of the layout's
+        own, or of 0. An `image` that is `fov` degrees wide lies straight ahead, and the sphere is filled around it.
+        `info["xmp"]` marks the result as a 360° photo and records how it was made.
         """
-        return list(self.generate_lazily(conditions, seed, height, steps, guidance))
+        return list(self.generate_lazily(conditions, seed, height, steps, guidance, negative, image, fov))
 
     def generate_lazily(
         self,
-        conditions: str | PanoRecord | Sequence[str | PanoRecord],
-        seed: int | Sequence[int] | None = None,
+        conditions: Conditions,
+        seed: Seeds = None,
         height: int | None = None,
         steps: int | None = None,
         guidance: float | None = None,
+        negative: str | None = None,
+        image: Picture | None = None,
+        fov: float | None = None,
     ) -> Iterator[Image.Image]:
-        """As `generate`, a batch at a time. A sequence of seeds gives each panorama its own noise."""
-        conditions = [conditions] if isinstance(conditions, str | PanoRecord) else conditions
-        prompts = [item for item in conditions if isinstance(item, str)]
-        if len(prompts) < len(conditions) and not self.network.config.through_layout:
-            raise InputError("this model was trained without through_layout, so it takes prompts and no layouts")
-        parsed = iter(self.parse(prompts, seed if isinstance(seed, int) else None))
-        layouts = [next(parsed) if isinstance(item, str) else item for item in conditions]
-        seeds = list(seed) if isinstance(seed, Sequence) else [seed or 0] * len(conditions)
-        return self.draw(layouts, seeds, height, steps, guidance)
+        """As `generate`, a batch at a time."""
+        pairs = with_seeds([conditions] if isinstance(conditions, str | PanoRecord) else conditions, seed)
+        seeds = [seed or 0 for _, seed in pairs]
+        return self.draw(self.lay_out(pairs), seeds, height, steps, guidance, negative, image, fov)
+
+    def lay_out(
+        self, seeded: Sequence[tuple[str | PanoRecord, int | None]], origins: Sequence[str] | None = None
+    ) -> list[PanoRecord]:
+        """The first half of `generate`: each prompt parsed with its seed. `origins` name them in messages."""
+        layouts, prompts = {}, defaultdict[int | None, dict[int, str]](dict)
+        for number, (condition, seed) in enumerate(seeded):
+            if isinstance(condition, str):
+                prompts[seed][number] = condition
+            elif self.network.config.through_layout:
+                layouts[number] = condition
+            else:
+                raise InputError("this model was trained without through_layout, so it takes prompts and no layouts")
+        for seed, texts in prompts.items():
+            names = [origins[number] if origins else f"prompt {number + 1}" for number in texts]
+            layouts |= zip(texts, self.parse(list(texts.values()), seed, names), strict=True)
+        return [layouts[number] for number in range(len(seeded))]
 
     def draw(
         self,
@@ -61,24 +82,57 @@ class Generating(Parsing):
         height: int | None = None,
         steps: int | None = None,
         guidance: float | None = None,
+        negative: str | None = None,
+        image: Picture | None = None,
+        fov: float | None = None,
     ) -> Iterator[Image.Image]:
         """The second half of `generate`: a panorama for each layout, a batch at a time."""
-        network = self.network
+        network, sampling = self.network, Sampling(steps, guidance, negative)
         network.require("joint", "generating")
         height = network.config.height if height is None else height
         network.token_grid(height)
         if height > MAX_HEIGHT:
             raise InputError(f"a panorama can be at most {MAX_HEIGHT} pixels high, not {height}")
+        if fov is not None and image is None:
+            raise InputError("a field of view is that of a photo to start from, and none is given")
         map_reporting_all_faults(self._check_layout, layouts)
         layouts = self.reconcile(layouts)
-        size = max(1, _PIXELS_PER_BATCH // (2 * height**2))
+        if image is None:
+            panoramas = self._from_noise(layouts, seeds, height, sampling)
+        else:
+            panoramas = self._around(image, fov, layouts, seeds, height, sampling)
+        for panorama, layout, seed in zip(panoramas, layouts, seeds, strict=True):
+            panorama.info["xmp"] = photo_sphere_xmp(panorama.size, layout, seed if image is None else None)
+            yield panorama
+
+    def _from_noise(
+        self, layouts: list[PanoRecord], seeds: list[int], height: int, sampling: Sampling
+    ) -> Iterator[Image.Image]:
+        first_height = min(height, self.network.config.height)
+        size = max(1, _PIXELS_PER_BATCH // (2 * first_height**2))
         for start in range(0, len(layouts), size):
-            batch, batch_seeds = layouts[start : start + size], seeds[start : start + size]
-            panoramas = self._sample(batch, batch_seeds, height, steps, guidance)
-            for panorama, layout, noise_seed in zip(panoramas, batch, batch_seeds, strict=True):
-                image = to_image(panorama)
-                image.info["xmp"] = photo_sphere_xmp(image.size, layout, noise_seed)
-                yield image
+            batch = layouts[start : start + size], seeds[start : start + size]
+            for panorama, layout, seed in zip(self._sample(*batch, first_height, sampling), *batch, strict=True):
+                if height > first_height:
+                    panorama = self._refined(self._signed(to_image(panorama), height), layout, seed, sampling)
+                yield to_image(panorama)
+
+    def _around(
+        self,
+        image: Picture,
+        fov: float | None,
+        layouts: list[PanoRecord],
+        seeds: list[int],
+        height: int,
+        sampling: Sampling,
+    ) -> Iterator[Image.Image]:
+        canvas, covered = on_sphere(image, fov, self._working_height(height))
+        for layout, seed in zip(layouts, seeds, strict=True):
+            panorama = resized(
+                self._repainted(canvas, (~covered).float(), layout, seed, sampling), (2 * height, height)
+            )
+            panorama.info = dict(canvas.info)
+            yield panorama
 
     def _check_layout(self, layout: PanoRecord) -> None:
         limit = self.network.config.parser.queries
@@ -86,42 +140,3 @@ class Generating(Parsing):
             raise InputError(f"{layout.origin}: {len(layout.objects)} objects, and this model places at most {limit}")
         for text in (layout.caption or "", plain_caption(layout.objects)):
             self.network.text.check_length(text, layout.origin)
-
-    def _objects(self, layouts: list[PanoRecord]) -> Objects:
-        """Each object's h_i comes from parsing a sentence about it alone."""
-        network = self.network
-        things = [thing for layout in layouts for thing in layout.objects]
-        text = network.text([plain_caption([thing]) for thing in things] or [""])
-        parse, _ = network.parser(text.features, text.mask)
-        parsed = network.objects(parse, text)
-        best = torch.arange(len(things), device=network.device), parse.confidence().argmax(1)[: len(things)]
-        categories = torch.tensor([network.category_index(thing.category) for thing in things], dtype=torch.long)
-        counts = [len(layout.objects) for layout in layouts]
-        columns = (parsed.hidden[best], parsed.name[best], categories, bfov_tensor(things))
-        (hidden, present), (name, _), (category, _), (bfov, _) = (
-            padded(list(c.to(network.device).split(counts))) for c in columns
-        )
-        return Objects(hidden, name, category, bfov, present)
-
-    @torch.no_grad()
-    def _sample(
-        self, layouts: list[PanoRecord], seeds: list[int], height: int, steps: int | None, guidance: float | None
-    ) -> Tensor:
-        network = self.network
-        latent_height = height // network.autoencoder.stride
-        noise = seeded_noise((network.autoencoder.channels, latent_height, 2 * latent_height), seeds, network.device)
-        with network.autocast():
-            text = network.text([layout.caption or "" for layout in layouts])
-            if network.config.through_layout:
-                objects = self._objects(layouts)
-            else:
-                objects = network.objects(network.parser(text.features, text.mask)[0], text)
-            control = network.prepare(objects, height)
-
-            def velocity(latents: Tensor, sigma: Tensor, conditioned: bool) -> Tensor:
-                keep = torch.full_like(sigma, conditioned, dtype=torch.bool)
-                return network.velocity(
-                    latents, sigma, text, control, keep, network.config.transformer.distilled_guidance
-                )
-
-            return network.autoencoder.decode(network.flow.sample(velocity, noise, steps, guidance))

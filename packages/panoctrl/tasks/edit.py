@@ -1,0 +1,64 @@
+"""Adding objects to a panorama, and erasing parts of it."""
+
+from collections.abc import Sequence
+
+from PIL import Image
+
+from panoctrl.canvas import coverage
+from panoctrl.photos import Picture, opened
+from panoctrl.records import BFoV, PanoObject, PanoRecord, bfov_tensor, check_whole_sphere
+from panoctrl.tasks.generate import Generating
+from panoctrl.xmp import carried_layout, with_layout
+from shared.backbones.flow import Sampling
+from shared.errors import InputError
+from shared.records.files import faults_at
+from shared.records.seeds import with_seeds
+
+# Around each box, in latent pixels: the autoencoder blurs an object that far, and the change fades out there.
+_MARGIN = 2.5
+_MIN_MARGIN_DEG = 4.0
+
+
+class Editing(Generating):
+    @property
+    def margin_deg(self) -> float:
+        """How far beyond its boxes an edit reaches."""
+        return max(_MARGIN * self.network.autoencoder.stride * 180 / self.network.config.height, _MIN_MARGIN_DEG)
+
+    def edit(
+        self,
+        panorama: Picture,
+        add: str | PanoRecord | None = None,
+        erase: Sequence[BFoV | Sequence[float]] = (),
+        seed: int | None = None,
+        steps: int | None = None,
+        guidance: float | None = None,
+        negative: str | None = None,
+    ) -> Image.Image:
+        """The panorama with a prompt's or layout's objects added, and regions (lon, lat, width, height) cleared.
+
+        Away from those, its pixels stay as they are. It keeps its size and metadata.
+        """
+        network, image = self.network, opened(panorama)
+        check_whole_sphere(image, "the panorama" if isinstance(panorama, Image.Image) else str(panorama))
+        network.require("joint", "editing")
+        with faults_at("a region to erase"):
+            regions = [it if isinstance(it, BFoV) else BFoV.from_numbers(it) for it in erase]
+        ((add, seed),) = with_seeds([add or PanoRecord(objects=[])], seed)
+        (added,) = self.lay_out([(add, seed)])
+        if not added.objects and not regions:
+            raise InputError("there is nothing to change: name an object to add, or a region to erase")
+        self._check_layout(added)
+
+        # What a panorama of ours already shows is drawn again where the change overlaps it.
+        before = carried_layout(image) or PanoRecord(objects=[])
+        staying = [thing for thing in before.objects if not any(it.contains(thing.bfov) for it in regions)]
+        after = PanoRecord(caption=before.caption or added.caption, objects=[*staying, *added.objects])
+        drawn = after.model_copy(update={"objects": after.objects[-network.config.parser.queries :]})
+        after, drawn = self.reconcile([after, drawn])
+
+        boxes = bfov_tensor([*added.objects, *(PanoObject(category="object", bfov=it) for it in regions)])
+        change = coverage(boxes, self.margin_deg, self._working_height(image.height))
+        edited = self._repainted(image, change, drawn, seed or 0, Sampling(steps, guidance, negative))
+        edited.info = image.info | {"xmp": with_layout(image.info.get("xmp"), image.size, after)}
+        return edited

@@ -1,0 +1,162 @@
+"""Running the generator: from noise, around what is known, and over a larger picture in pieces."""
+
+import math
+
+import torch
+from PIL import Image
+from torch import Tensor
+
+from panoctrl.canvas import filled, matched, resized, touched, with_detail
+from panoctrl.language.prose import plain_caption
+from panoctrl.networks.control import Objects
+from panoctrl.records import PanoRecord, bfov_tensor
+from panoctrl.tasks.parse import Parsing
+from shared.backbones.family import PATCH
+from shared.backbones.flow import Known, Sampling, seeded_noise
+from shared.backbones.pieces import in_pieces
+from shared.backbones.text import Text
+from shared.networks.layers import padded
+from shared.records.images import to_image, to_pixels, to_signed
+
+MAX_HEIGHT = 2048
+# Enough noise to draw edges anew. With much more, the pieces drift apart and invent objects.
+_REFINING_SIGMA = 0.35
+_COLOURS_SETTLE_AT = 0.5  # a noise level
+
+
+class Sampler(Parsing):
+    def _objects(self, layouts: list[PanoRecord]) -> Objects:
+        """Each object's h_i comes from parsing a sentence about it alone."""
+        network = self.network
+        things = [thing for layout in layouts for thing in layout.objects]
+        text = network.text([plain_caption([thing]) for thing in things] or [""])
+        parse, _ = network.parser(text.features, text.mask)
+        parsed = network.objects(parse, text)
+        best = torch.arange(len(things), device=network.device), parse.confidence().argmax(1)[: len(things)]
+        categories = torch.tensor([network.category_index(thing.category) for thing in things], dtype=torch.long)
+        counts = [len(layout.objects) for layout in layouts]
+        columns = (parsed.hidden[best], parsed.name[best], categories, bfov_tensor(things))
+        (hidden, present), (name, _), (category, _), (bfov, _) = (
+            padded(list(c.to(network.device).split(counts))) for c in columns
+        )
+        return Objects(hidden, name, category, bfov, present)
+
+    def _texts(self, layouts: list[PanoRecord], negative: str | None) -> dict[bool, Text]:
+        """For the conditioned pass, and for the one that guidance leads away from."""
+        text = away = self.network.text([layout.caption or "" for layout in layouts])
+        if negative:
+            self.network.text.check_length(negative, "the negative prompt")
+            away = self.network.text([negative] * len(layouts))
+            away = away._replace(blank=away.embedding)
+        return {True: text, False: away}
+
+    def _signed(self, panorama: Image.Image, height: int) -> Tensor:
+        return to_signed(to_pixels(resized(panorama, (2 * height, height))).to(self.network.device))
+
+    @torch.no_grad()
+    def _sample(
+        self, layouts: list[PanoRecord], seeds: list[int], height: int, sampling: Sampling, known: Known | None = None
+    ) -> Tensor:
+        """(B, 3, height, 2 × height) in one piece."""
+        network = self.network
+        latent_height = height // network.autoencoder.stride
+        noise = seeded_noise((network.autoencoder.channels, latent_height, 2 * latent_height), seeds, network.device)
+        with network.autocast():
+            texts = self._texts(layouts, sampling.negative)
+            if network.config.through_layout:
+                objects = self._objects(layouts)
+            else:
+                objects = network.objects(network.parser(texts[True].features, texts[True].mask)[0], texts[True])
+            control, distilled_guidance = (
+                network.prepare(objects, height),
+                network.config.transformer.distilled_guidance,
+            )
+
+            def velocity(latents: Tensor, sigma: Tensor, conditioned: bool) -> Tensor:
+                keep = torch.full_like(sigma, conditioned, dtype=torch.bool)
+                found = network.velocity(latents, sigma, texts[conditioned], control, keep, distilled_guidance)
+                return found - _row_errors(found, latents, sigma, known) if known else found
+
+            return network.autoencoder.decode(network.flow.sample(velocity, noise, sampling, known))
+
+    @torch.no_grad()
+    def _refined(
+        self, panorama: Tensor, layout: PanoRecord, seed: int, sampling: Sampling, free: Tensor | None = None
+    ) -> Tensor:
+        """An enlarged panorama (3, H, 2H) with detail of its own size, where its latents are `free` (h, w).
+
+        Each piece is as high as the trained panorama. It has the caption, and the objects are already in it.
+        """
+        network, autoencoder = self.network, self.network.autoencoder
+        stride, side, rows = autoencoder.stride, network.config.height // autoencoder.stride, panorama.shape[1]
+        free_px = None if free is None else touched(free, rows)
+        with network.autocast():
+            texts = self._texts([layout], sampling.negative)
+
+            def encode(piece: Tensor, _: int) -> Tensor:
+                return autoencoder.encode(piece, whole=False)
+
+            def decode(piece: Tensor, _: int) -> Tensor:
+                return autoencoder.decode(piece, whole=False)
+
+            def velocity(latents: Tensor, sigma: Tensor, conditioned: bool) -> Tensor:
+                prompt = texts[True].embedding if conditioned else texts[False].blank
+                distilled_guidance = network.config.transformer.distilled_guidance
+
+                def of_piece(piece: Tensor, top: int) -> Tensor:
+                    band = top * stride / rows, (top + side) * stride / rows
+                    return network.denoiser(piece, sigma, prompt, network.control, None, distilled_guidance, band=band)
+
+                return in_pieces(of_piece, latents, side, PATCH, free)
+
+            latents = in_pieces(encode, panorama[None], side * stride, PATCH * stride, free_px)
+            known = Known(latents, torch.ones_like(latents[0, 0], dtype=torch.bool) if free is None else free)
+            noise = seeded_noise(latents.shape[1:], [seed], network.device)
+            latents = network.flow.sample(velocity, noise, sampling, known, _REFINING_SIGMA)
+            refined = in_pieces(decode, latents, side, PATCH, free)[0]
+        refined = refined if free_px is None else torch.where(free_px, refined, panorama)
+        # Only detail is taken: pieces smooth over what they are too close to make out, and differ in tint.
+        return with_detail(panorama, refined, network.config.height)
+
+    def _working_height(self, height: int) -> int:
+        """The one that a picture of this height is drawn at."""
+        token_px = PATCH * self.network.autoencoder.stride
+        return max(min(math.ceil(height / token_px) * token_px, MAX_HEIGHT), self.network.config.height)
+
+    @torch.no_grad()
+    def _repainted(
+        self, panorama: Image.Image, change: Tensor, layout: PanoRecord, seed: int, sampling: Sampling
+    ) -> Image.Image:
+        """The panorama, drawn anew by the share `change` (H, 2H), whose H is a working height."""
+        network, autoencoder = self.network, self.network.autoencoder
+        trained, working, change = network.config.height, len(change), change.to(network.device)
+        original, kept = self._signed(panorama, trained), ~touched(change, trained)
+        with network.autocast():
+            # What goes must not show in the latents of what stays.
+            latents = autoencoder.encode(filled(original, kept)[None])
+        known = Known(latents, touched(change, latents.shape[-2])[None, None])
+        drawn = matched(self._sample([layout], [seed], trained, sampling, known)[0], original, kept)
+        if working > trained:
+            original, kept = self._signed(panorama, working), change == 0
+            enlarged = original.lerp(self._signed(to_image(drawn), working), change)
+            free = touched(change, working // autoencoder.stride)
+            drawn = matched(
+                self._refined(enlarged, layout, seed, sampling, free), original, kept & touched(free, working)
+            )
+        mask = Image.fromarray((255 * change).round().byte().cpu().numpy()).resize(
+            panorama.size, Image.Resampling.BILINEAR
+        )
+        return Image.composite(resized(to_image(drawn), panorama.size), panorama, mask)
+
+
+def _row_errors(velocity: Tensor, noisy: Tensor, sigma: Tensor, known: Known) -> Tensor:
+    """(B, C, h, 1) by how much the velocity misses the known part of each row, or of the nearest row that has one.
+
+    The horizon is level, so the rest of the row is likely off by as much. Left alone, a generator takes its colours
+    from the noise before it can make out the known part. The median passes over objects.
+    """
+    misses = (velocity - known.held(velocity, noisy, sigma)).masked_fill(known.free, torch.nan)
+    rows, told = torch.arange(velocity.shape[-2], device=velocity.device), ~known.free.all(-1)
+    distances = torch.where(told[..., None, :], (rows[:, None] - rows).abs(), len(rows))
+    errors = misses.nanmedian(-1).values.nan_to_num().take_along_dim(distances.argmin(-1), -1)[..., None]
+    return errors * (sigma >= _COLOURS_SETTLE_AT)[:, None, None, None]
