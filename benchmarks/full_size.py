@@ -155,7 +155,7 @@ def dry_run(package: str, recipe: str, stage: str, folder: Path, checkpointing: 
     own = [weight for weight in weights if weight.requires_grad and id(weight) not in in_blocks]
     shared_bytes = sum(map(_bytes, [*blocks, own]))
     # Beside its shards, a rank holds two gathered blocks in bf16, one block's gradients, and the root's unit twice.
-    gathered_bytes = 8 * max(sum(map(Tensor.numel, block)) for block in blocks) + _bytes(own) / 2
+    gathered_bytes = 8 * max((sum(map(Tensor.numel, block)) for block in blocks), default=0) + _bytes(own) / 2
 
     for weight in weights:
         if weight.ndim == 3 and id(weight) in in_blocks:

@@ -115,6 +115,10 @@ class Mishap(Callback):
             raise InputError("a picture has gone")
         elif self.what == "full":
             resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+        elif self.what == "no room for logs":
+            (events,) = Path(trainer.default_root_dir).rglob("events.*")
+            events.unlink()
+            events.symlink_to("/dev/full")
         else:
             Path(trainer.default_root_dir, "waiting").touch()
             time.sleep(3600)

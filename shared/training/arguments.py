@@ -16,6 +16,7 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from shared.errors import InputError
+from shared.records.files import expecting
 from shared.training.recipe import load_yaml, parse_yaml
 
 _GROUPS = ("model", "data")
@@ -83,7 +84,9 @@ def _config(text: str, group: str | None = None) -> Argument:
         if isinstance(settings.get(name), str):
             settings[name] = {"class_path": settings[name]}
         if isinstance(settings.get(name), dict):
-            settings[name] |= settings[name].pop("init_args", None) or {}
+            with expecting(file or "--config", "a stage's settings"):
+                below = settings[name].pop("init_args", None) or {}
+                settings[name] = OmegaConf.to_container(OmegaConf.merge(settings[name], below))
     return Argument("--config", settings, None if group else file)
 
 

@@ -14,7 +14,6 @@ from typing import Any
 
 from shared.errors import InputError
 from shared.records.files import write_records
-from shared.storage.model_folder import ModelFolder
 from shared.training.arguments import Argument, last_given, read_arguments
 from shared.training.checkpoints import CHECKPOINT, MODEL
 from shared.training.cli import StageCLI
@@ -113,7 +112,7 @@ def _build_trained(cli: StageCLI, watchdog: Watchdog) -> Path | None:
     """With the weights that are named, or else the stage's own. Returns a checkpoint that is yet to be loaded."""
     folder, stage = StageFolder(cli.folder, cli.config.ckpt_path), cli.stage_class.stage
     named = last_given([it for it in cli.arguments if it.flag != "--config"], "model.init_from")
-    if cli.config.ckpt_path or not (named or folder.finished) and folder.checkpoint:  # noqa: RUF021
+    if cli.config.ckpt_path or (not named and not folder.finished and folder.checkpoint):
         if folder.checkpoint is None:
             raise InputError(f"{folder.path} holds no checkpoint")
         say(f"Using {folder.checkpoint}")
@@ -121,7 +120,7 @@ def _build_trained(cli: StageCLI, watchdog: Watchdog) -> Path | None:
         return folder.checkpoint
     if not named and folder.model.exists():
         cli.config.model.init_from = str(folder.model)
-    model: ModelFolder | None = start_of(cli)
+    model = start_of(cli)
     if model is None or stage not in model.trained_stages:
         raise InputError(
             f"there are no trained weights of the {stage} stage in {model.path if named and model else folder.path}: "

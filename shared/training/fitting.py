@@ -132,15 +132,14 @@ class Fitting:
         started, cli, data = time.monotonic(), self.cli, self.data
         resumable = None if supersede else self.folder.resumable
         if resumable and resumable.step < self.max_steps:
-            say(
-                ". ".join([f"Going on from step {resumable.step} to {self.max_steps}", *self.adjustments.values()])
-                + "."
-            )
+            say(f"Going on from step {resumable.step} to {self.max_steps}.")
+            for change in self.adjustments.values():
+                say(f"{change} from here on.")
         elif resumable:
             say(f"The checkpoint has its {resumable.step} steps, and is scored. A larger max_steps trains it further.")
         for note in data.samples.notes():
             say(note)
-        cli.build(_Begin(self, supersede), *callbacks, vocabulary=resumable and vocabulary_of(cli, resumable))  # type: ignore[arg-type]
+        cli.build(_Begin(self, supersede), *callbacks, vocabulary=vocabulary_of(cli, resumable) if resumable else None)
         module: Any = cli.model
         trainer = cli.trainer
         module.provenance.settings = self.now.settings

@@ -15,6 +15,8 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the configs inside the package; a checkout has them beside it.
 CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
 
+_GROUPS = ("trainer", "model", "data")
+
 # Changes to each stage's settings. None leaves the stage out.
 Amendment = dict[str, dict[str, Any] | None]
 
@@ -84,6 +86,8 @@ def stage_configs(package: str, recipe: str, *amendments: Amendment) -> dict[str
                 OmegaConf.load(path) for path in (CONFIGS / "base.yaml", CONFIGS / package / "base.yaml", stage_file)
             ]
             configs[stage] = OmegaConf.to_container(_merged(recipe, *files, settings.get("all_stages", {}), *layers))
+            if group := next((it for it in _GROUPS if not isinstance(configs[stage].get(it), dict)), None):
+                raise InputError(f"recipe {recipe}: in the {stage} stage, `{group}` must hold keys and values")
     if not configs:
         raise InputError(f"recipe {recipe} has no stage: list some under `stages`, or name a recipe under `extends`")
     return configs

@@ -14,6 +14,8 @@ from runs import weights
 from torch.testing import assert_close
 
 from panoctrl import PanoCtrlPipeline
+from panoctrl.cli import main
+from panoctrl.stages import FaedStage
 from shared.errors import InputError
 from shared.training.checkpoints import StageCheckpoint
 
@@ -105,6 +107,23 @@ def test_load_from_checkpoint_gives_the_whole_trained_stage_after_a_move(run, fi
         original.with_name("hidden").rename(original)
     module.save_model(tmp_path / "model")
     assert_close(weights(tmp_path), weights(run.last), atol=0, rtol=0)
+
+
+def test_faed_s_checkpoint_keeps_its_batch_statistics(worlds, tmp_path):
+    flags = ["--model.network.height=32", f"--data.manifests=[{worlds['panoctrl']}]", "--data.height=32"]
+    flags += ["--data.batch_size=2", "--trainer.limit_val_batches=0", "--trainer.limit_test_batches=0"]
+    main(["fit", "--model.stage=faed", *flags, "--trainer.max_steps=1", f"--trainer.default_root_dir={tmp_path}"])
+    loaded = FaedStage.load_from_checkpoint(tmp_path / "last.ckpt").network.state_dict()
+    assert_close(loaded, weights(tmp_path), atol=0, rtol=0)
+    assert loaded["encoder.3.running_mean"].any()
+
+
+def test_help_and_print_config_are_those_of_the_chosen_class(my_package, capsys):
+    for flags in (["--help"], ["--model=my_package.TintedStage", "--print_config"]):
+        with pytest.raises(SystemExit) as stop:
+            main(["fit", *flags])
+        assert not stop.value.code and "true_box_probability" in (printed := capsys.readouterr().out)
+    assert "class_path: my_package.TintedStage" in printed
 
 
 def test_the_manual_s_own_trainer_trains_by_epochs(my_package, one_run, tmp_path):

@@ -26,8 +26,9 @@ def add_a_category(records):
 
 def test_fit_trains_a_finished_stage_on_to_the_weights_of_a_longer_one(run, tmp_path):
     short, long = (f"--trainer.default_root_dir={tmp_path / name}" for name in ("short", "long"))
-    run.command("fit", *HELD_RATE, long, "--trainer.max_steps=3")
-    run.command("fit", *HELD_RATE, short, "--trainer.max_steps=2")
+    flags = [*HELD_RATE, "--trainer.accumulate_grad_batches=2", "--data.batch_size=2"]
+    run.command("fit", *flags, long, "--trainer.max_steps=3")
+    run.command("fit", *flags, short, "--trainer.max_steps=2")
     assert not same(weights(tmp_path / "short"), weights(tmp_path / "long"))
     saved = tmp_path / "short"
     run.main("fit", "--config", saved / "config.yaml", "--ckpt_path", saved / "last.ckpt", "--trainer.max_steps=3")
@@ -123,6 +124,19 @@ def test_fine_tuning_may_switch_a_branch_on_but_not_drop_one(hub, tmp_path):
     joint([0, 1], f"--model.init_from={tmp_path / 'without'}").model.save_model(tmp_path / "with")
     with pytest.raises(InputError, match=r"unexpected .*control\.layers\.1"):
         joint([0], f"--model.init_from={tmp_path / 'with'}").model.configure_model()
+
+
+def test_a_run_that_noted_no_start_stays_finished_until_an_earlier_stage_moves(one_run, capsys):
+    for stage in (one_run.folder / "autoencoder", one_run.last):  # as the first release left them
+        result, checkpoint = json.loads((stage / "result.json").read_text()), torch.load(stage / "last.ckpt")
+        (stage / "result.json").write_text(json.dumps({key: result[key] for key in ("metrics", "history")}))
+        del checkpoint["provenance"]
+        torch.save(checkpoint, stage / "last.ckpt")
+    assert "parser.dropout was" in one_run.refusal(one_run.train, "--model.network.parser.dropout=0.5")
+    one_run.train()
+    assert capsys.readouterr().err.count("Already finished") == 2
+    one_run.train(f"--trainer.max_steps={STEPS + 1}")
+    assert steps(one_run.last / "superseded-1") == STEPS
 
 
 def test_the_released_run_trains_on(real_data, tmp_path, monkeypatch):

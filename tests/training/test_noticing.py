@@ -92,6 +92,12 @@ def test_a_stage_left_empty_is_an_error(tmp_path, stages):
     assert list(stage_configs("panoctrl", str(tmp_path / "mine.yaml"))) == ["autoencoder", "joint"]
 
 
+def test_a_stage_s_empty_group_is_an_error(tmp_path):
+    (tmp_path / "mine.yaml").write_text("extends: demo\nstages:\n  joint:\n    trainer:\n")
+    with pytest.raises(InputError, match="in the joint stage, `trainer` must hold keys"):
+        stage_configs("panoctrl", str(tmp_path / "mine.yaml"))
+
+
 def test_validate_and_test_score_the_stage_s_trained_weights_and_leave_its_config(run, capsys):
     config, metrics = (run.last / "config.yaml").read_bytes(), json.loads((run.folder / "metrics.json").read_text())
     run.command("validate", "--trainer.logger=false", "--data.num_workers=1")

@@ -19,10 +19,14 @@ from torch.testing._internal.distributed.fake_pg import FakeStore
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from benchmarks.full_size import Sizing, host_size
+from object_uni.layout import labelled_photo
+from object_uni.records import SceneRecord
 from shared.networks.stock import StockConfig, load_pretrained
 from shared.records import images
+from shared.records.files import read_records
 from shared.storage import sources
 from shared.storage.cache import Cache
+from shared.training.checked import Checked
 from shared.training.samples import PixelBatch
 from shared.training.sharding import shard
 from shared.training.stream import HeldOutBatches
@@ -213,6 +217,16 @@ def test_only_the_steps_that_log_or_save_wait_for_the_device(hub, tmp_path):
         cli.trainer.fit(cli.model, cli.datamodule)
     assert waits.steps <= {3, 6, 9, 12, 15} | {5, 10} and 5 in waits.steps
     assert [step for step, _ in cli.model.history["train/loss"]] == list(range(1, 16))
+
+
+def test_a_remembered_check_gives_the_record_that_the_check_gives(tmp_path):
+    Image.new("RGB", (40, 30)).save(tmp_path / "a.png")
+    thing = {"category": "Couch", "box": [-5, 2, 41, 20], "orientation": {"azimuth": -30, "polar": 80, "rotation": 0}}
+    (tmp_path / "train.jsonl").write_text(json.dumps({"image": "a.png", "objects": [thing]}))
+    for checked in (Checked(tmp_path / "checked.json"), Checked(tmp_path / "checked.json")):
+        with checked.shared():
+            remembered = read_records(tmp_path / "train.jsonl", SceneRecord, checked.once(labelled_photo))
+        assert remembered == read_records(tmp_path / "train.jsonl", SceneRecord, labelled_photo)
 
 
 def test_records_are_checked_once_for_a_run_with_progress(run, monkeypatch, capsys):

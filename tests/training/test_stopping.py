@@ -55,6 +55,22 @@ def test_a_full_disk_gives_one_line_and_keeps_the_last_checkpoint(one_run, tmp_p
     assert steps(checkpoint.parent) == STEPS and not list(checkpoint.parent.glob(".*.ckpt"))
 
 
+def test_a_full_disk_that_the_logger_meets_first_gives_one_line_too(one_run, tmp_path):
+    flags = ["--trainer.logger=true", "--trainer.log_every_n_steps=1", mishap("no room for logs", 1)]
+    job = Job("panoctrl", [*autoencoder(one_run)[0], *flags], tmp_path)
+    assert job.wait() == [1]
+    (line,) = job.errors
+    assert "No space left on device" in line
+
+
+def test_a_stage_whose_time_is_up_is_saved_and_not_finished(one_run):
+    arguments, checkpoint = autoencoder(one_run)
+    with pytest.raises(SystemExit, match="max_time is up, and step 1 is saved"):
+        one_run.main(*arguments, '--trainer.max_time={"milliseconds": 1}')
+    one_run.main(*arguments)
+    assert steps(checkpoint.parent) == STEPS
+
+
 DAMAGE = {
     "cut short": lambda first, second: first,
     "empty": lambda first, second: b"",
