@@ -35,6 +35,7 @@ _NEEDLESS_WARNINGS = (
     r"You have overridden `transfer_batch_to_device`",
     r"Mismatch dtype between input and weight",
     r"`broadcast_buffers` is deprecated",  # its new name is too new to require
+    r".*nn\.functional\.all_reduce is deprecated",  # its successor is private
     r"Total length of `DataLoader` across ranks is zero",
 )
 
