@@ -54,7 +54,8 @@ def targets_of(
     boxes, has_box = padded([bfov_tensor(caption.objects) for caption in captions])
     understood = torch.tensor([float(caption.understood) for caption in captions])
     columns = *label[..., :6].unbind(-1), label[..., 6:].unflatten(-1, (-1, 2)), padded(bfovs)[0], present
-    return Targets(*(part.to(device) for part in (*columns, understood, boxes, padded(owners)[0], has_box)))
+    parts = *columns, understood, boxes, padded(owners)[0], has_box
+    return Targets(*(part.to(device, non_blocking=True) for part in parts))
 
 
 def _labels(

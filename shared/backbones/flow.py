@@ -71,9 +71,8 @@ class Known(NamedTuple):
 
 def seeded_noise(shape: Sequence[int], seeds: Sequence[int], device: torch.device) -> Tensor:
     """(len(seeds), *shape). A seed gives the same noise in any batch and on any device."""
-    return torch.stack([torch.randn(*shape, generator=torch.Generator().manual_seed(seed)) for seed in seeds]).to(
-        device
-    )
+    noise = torch.stack([torch.randn(*shape, generator=torch.Generator().manual_seed(seed)) for seed in seeds])
+    return noise.to(device, non_blocking=True)
 
 
 class Flow:

@@ -162,7 +162,7 @@ class TextEncoder(nn.Module):
             filled = [torch.tensor(rows[row] + pads) for row, pads in zip(chunk, padding, strict=True)]
             ids, present = padded(filled, multiple=LENGTH_STEP // 2)
             own = torch.arange(ids.shape[1]) < torch.tensor([len(rows[row]) for row in chunk])[:, None]
-            states = self.states(*(part.to(self.device) for part in (ids, own, present)))
+            states = self.states(*(part.to(self.device, non_blocking=True) for part in (ids, own, present)))
             features |= {row: state[: len(it)] for row, state, it in zip(chunk, states, filled, strict=True)}
         return [features[row] for row in range(len(rows))]
 

@@ -67,7 +67,8 @@ class RowTokenizer:
     def __call__(self, rows: Sequence[Row], device: torch.device) -> Tokens:
         spelled = [[pair for part in row for pair in self._tokens_of(part)] for row in rows]
         length = max(1, *map(len, spelled))
-        table = torch.tensor([row + [(0, 0)] * (length - len(row)) for row in spelled], device=device)
+        table = torch.tensor([row + [(0, 0)] * (length - len(row)) for row in spelled])
+        table = table.to(device, non_blocking=True)
         return Tokens(table[..., 0], table[..., 1])
 
     def _tokens_of(self, part: str | Slot) -> list[tuple[int, int]]:
