@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 
 from shared.errors import InputError, is_text
 from shared.judges.names import CLIP
+from shared.models import listing, named_weights
 from shared.progress import waiting
 from shared.records.guard import check_output, guarding_inputs, note_input
 
@@ -73,7 +74,7 @@ def _paths_in(value: Any, kinds: Any = Path) -> list[Path]:
 def _note_inputs(arguments: argparse.Namespace) -> None:
     """Every file and model folder that a flag names. What these name in turn is noted as it is read."""
     for name, value in vars(arguments).items():
-        for path in _paths_in(value, str | Path) if name != "output" else []:
+        for path in [*_paths_in(value, str | Path), *named_weights(value)] if name != "output" else []:
             note_input(path)
             for folder in (path, path / "model"):
                 for file in folder.iterdir() if os.path.isfile(folder / "config.json") else []:  # noqa: PTH113
@@ -89,6 +90,8 @@ class _Parser(argparse.ArgumentParser):
 class Program:
     def __init__(self, name: str, package: str, description: str) -> None:
         self.package = package
+        named = ", a name that `models` lists" if listing(package) else ""
+        self._model_help = f"a run's model/ folder{named}, or a hub id"
         self.parser = _Parser(name, description=description, allow_abbrev=False)
         self._commands = self.parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
         self._training_command("train", self._train, "train every stage of a recipe, then write the report", "RECIPE")
@@ -106,10 +109,13 @@ class Program:
         # Or a box that starts left of the image, -5,0,9,9, would be taken for a flag.
         parser._negative_number_matcher = re.compile(r"-\.?\d")
         if model:
-            parser.add_argument("--model", required=True, help="a run's model/ folder, or a hub id")
+            parser.add_argument("--model", required=True, help=self._model_help)
         if model or device:
             parser.add_argument("--device", help="default: cuda if there is one, else cpu")
         return parser
+
+    def models_command(self) -> None:
+        self.command("models", lambda _: print(listing(self.package)), "list the published models that have a name")
 
     def import_command(self, handler: Handler, formats: list[str]) -> argparse.ArgumentParser:
         parser = self.command("import", handler, "turn a dataset into a manifest")
@@ -149,7 +155,7 @@ class Program:
         parser.add_argument("manifests", nargs="*", type=Path, help="the truth; of a folder, its test*.jsonl")
         parser.add_argument("--data", "--manifest", nargs="+", action="extend", default=[], help="the same, as a flag")
         system = parser.add_mutually_exclusive_group()
-        system.add_argument("--model", help="a run's model/ folder, or a hub id")
+        system.add_argument("--model", help=self._model_help)
         system.add_argument("--images", type=Path, help="a folder with a picture for each record")
         system.add_argument("--predictions", type=Path, help="another system's records")
         parser.add_argument("--judge", help="a demo run's judge/model, in place of the published judges")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from shared.errors import InputError
 from shared.judges.names import DETECTOR, ESTIMATOR
+from shared.models import require_task
 from shared.program import Program, choices_of, count, settings_from
 from shared.progress import progress, waiting
 
@@ -28,6 +29,8 @@ def _box(text: str) -> tuple[float, ...]:
 
 
 def _pipeline(arguments: Namespace) -> "ObjectUniPipeline":
+    if arguments.command != "app":
+        require_task(arguments.model, arguments.command)
     with waiting("Loading the model"):
         from object_uni.pipeline import ObjectUniPipeline
         from object_uni.tasks.photos import DEFAULT_DETECTOR
@@ -188,6 +191,7 @@ def main(argv: list[str] | None = None) -> None:
     program.add_sampling_flags(rotate)
 
     _add_detector(program.app_command(_pipeline))
+    program.models_command()
 
     cnocs = program.command("cnocs", _cnocs, "render a scene's CNOCS map")
     cnocs.add_argument("scene", type=Path, metavar="SCENE.json")
@@ -207,7 +211,7 @@ def main(argv: list[str] | None = None) -> None:
     )
     evaluate.add_argument(
         "--estimator",
-        help="random, orient-anything[:WEIGHTS], vlm:HUB_ID, a class path, a model folder or a predictions file. "
+        help="random, a built-in name, vlm:HUB_ID, a class path, a model folder or a predictions file. "
         f"It is the system to score on orientation, and the judge of generation (default: {ESTIMATOR}; or none)",
     )
     evaluate.add_argument("--detector", default=DETECTOR, help="a hub id, or a .pth checkpoint (default: %(default)s)")

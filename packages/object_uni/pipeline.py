@@ -1,12 +1,19 @@
-"""Estimating, describing, generating and turning with a trained model."""
+"""Estimating, describing, generating and turning with a trained or a published model."""
 
 from pathlib import Path
 
+import torch
+
 from object_uni.networks.model import ObjectUni
+from object_uni.published.orient_anything import OrientAnything
+from object_uni.published.orient_anything_v2 import OrientAnythingV2
 from object_uni.tasks.photos import DEFAULT_DETECTOR
 from object_uni.tasks.rotate import Rotating
+from shared.models import built_in
 from shared.networks.devices import default_device
 from shared.storage.quiet import loading_quietly
+
+_ADAPTERS = {"orient-anything": OrientAnything, "orient-anything-v2": OrientAnythingV2}
 
 
 class ObjectUniPipeline(Rotating):
@@ -16,6 +23,10 @@ class ObjectUniPipeline(Rotating):
     def from_pretrained(
         cls, model: str | Path, device: str | None = None, detector: str = DEFAULT_DETECTOR
     ) -> "ObjectUniPipeline":
-        """Load a run's `model/` folder, or a hub id. The detector is loaded only for a picture without boxes."""
+        """Load a run's `model/` folder, a built-in name or a hub id. The detector waits for a picture without boxes."""
+        device = device or default_device()
         with loading_quietly():
-            return cls(ObjectUni.load(model).to(device or default_device()), detector)
+            if entry := built_in(model, "object_uni"):
+                entry.announce_downloads()
+                return cls(_ADAPTERS[entry.name](entry, torch.device(device)), detector)
+            return cls(ObjectUni.load(model).to(device), detector)

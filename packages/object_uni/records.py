@@ -1,6 +1,6 @@
 """The record that serves as training sample, prediction and scene to generate."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -14,6 +14,7 @@ MIN_CONFIDENCE = 0.3  # of an object with a front. A blind guess has 0.17.
 
 Vector = tuple[float, float, float]
 Box = tuple[float, float, float, float]
+Symmetry = Literal[0, 1, 2, 4]  # how many fronts look alike, evenly spaced about the up axis. With 0, it is round.
 
 
 def _has_area(box: Box) -> Box:
@@ -61,6 +62,7 @@ class SceneObject(Strict):
     has_front: bool | None = None
     # Predictions add these.
     confidence: Probability | None = None
+    symmetry: Symmetry | None = None
     matrix: tuple[Vector, Vector, Vector] | None = None
     replaced_text: str | None = None  # the model's own line, if the spatial text has another
 
@@ -77,7 +79,8 @@ class SceneObject(Strict):
         """Whether its azimuth means anything. Drawings, text, datasets and scores all ask this."""
         if self.has_front is not None:
             return self.has_front
-        return self.category not in WITHOUT_FRONT and (self.confidence is None or self.confidence >= MIN_CONFIDENCE)
+        is_round = self.category in WITHOUT_FRONT or self.symmetry == 0
+        return not is_round and (self.confidence is None or self.confidence >= MIN_CONFIDENCE)
 
     def angles_deg(self) -> Vector:
         assert self.orientation is not None

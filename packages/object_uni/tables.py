@@ -9,7 +9,7 @@ from object_uni.records import SceneRecord
 
 _COLUMNS = (
     *("record", "image", "object", "category", "x1", "y1", "x2", "y2"),
-    *("azimuth", "polar", "rotation", "confidence", "has_front"),
+    *("azimuth", "polar", "rotation", "confidence", "has_front", "symmetry"),
 )
 _TEXT_COLUMNS = ("spatial_text", "replaced_text")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
@@ -36,6 +36,6 @@ def csv_rows(record: SceneRecord, number: int, with_text: bool) -> str:
         angles_deg = thing.angles_deg() if thing.orientation else [None] * 3
         cells = [number, image, row + 1, _as_text(thing.category), *(thing.box or [None] * 4), *angles_deg]
         text = [lines[row], _as_text(thing.replaced_text or "")] if with_text else []
-        rows.append([*cells, thing.confidence, str(thing.faces_a_way).lower(), *text])
+        rows.append([*cells, thing.confidence, str(thing.faces_a_way).lower(), thing.symmetry, *text])
     header = "\ufeff" + _lines([_COLUMNS + _TEXT_COLUMNS * with_text])
     return header * (number == 1) + _lines(rows)

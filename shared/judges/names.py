@@ -2,6 +2,6 @@
 
 DETECTOR = "IDEA-Research/grounding-dino-base"
 CLIP = "ViT-B-16-quickgelu:openai"
-ESTIMATOR = "orient-anything"
+ESTIMATOR = "orient-anything-v2"
 VLM = "Qwen/Qwen2-VL-7B-Instruct"
 INCEPTION = "published"

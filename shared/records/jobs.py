@@ -14,6 +14,7 @@ from typing import Any
 from PIL import Image
 
 from shared.errors import InputError
+from shared.models import named_weights
 from shared.progress import progress
 from shared.records.files import is_stream, write_text
 from shared.records.guard import check_output, real_path
@@ -33,6 +34,7 @@ def version_of(path: Path) -> tuple[str, int, int]:
 def job_key(model: str | None, *inputs: Any) -> str:
     """The same only for the same model, unchanged, and the same settings and records."""
     weights = [Path(model or "", folder, "model.safetensors") for folder in ("", "model") if model]
+    weights += named_weights(model)
     digest = hashlib.sha256(repr([version_of(path) for path in weights if path.is_file()] or model).encode())
     for part in inputs:
         digest.update(repr(part).encode())

@@ -9,7 +9,7 @@ from PIL import Image
 from torch.nn import functional as F
 from torch.testing import assert_close
 
-from object_uni.evaluation.orient_anything import OrientAnything
+from object_uni import ObjectUniPipeline
 from object_uni.evaluation.prompted import read_angles
 from panoctrl.evaluation.faed import Faed, resized_by_area
 from panoctrl.evaluation.inception import Inception
@@ -76,12 +76,6 @@ def test_pictures_of_one_size_are_detected_in_one_pass_as_they_are_alone(tmp_pat
 def test_each_name_is_scored_by_its_own_tokens():
     ids = torch.tensor([101, 5, 6, 1012, 7, 1012, 102])
     assert chances_by_name(torch.tensor([[9.0, 1, 2, 9, 3, 9, 9, 9]]), ids, 1012).tolist() == [[2, 3]]
-
-
-@pytest.mark.parametrize(("outputs", "rotation_bin"), [(902, 170), (722, 80)])
-def test_orient_anything_s_bins_become_our_angles(tmp_path, outputs, rotation_bin):
-    weights = standin_judges.save_orient_anything(tmp_path / "v1.pt", outputs, [30, 360 + 120, 540 + rotation_bin])
-    assert OrientAnything(weights).estimate(noise(), [(0, 0, 50, 40)]).tolist() == [[30, 60, 350]]
 
 
 def test_clip_gives_the_cosine_of_each_pair(judges):
@@ -171,7 +165,11 @@ class Payload:
         return pytest.fail, ("code in a weights file ran",)
 
 
-@pytest.mark.parametrize("load", [Inception, OrientAnything, Faed.open, OriginalGroundingDino])
+def orient_anything(weights):
+    return ObjectUniPipeline.from_pretrained(f"orient-anything:{weights}")
+
+
+@pytest.mark.parametrize("load", [Inception, orient_anything, Faed.open, OriginalGroundingDino])
 def test_a_judge_s_file_cannot_run_code(tmp_path, load):
     torch.save({"model": Payload()}, tmp_path / "weights.ckpt")
     with pytest.raises(InputError, match="holds more than weights"):

@@ -14,6 +14,7 @@ from object_uni.drawing import draw_poses
 from object_uni.evaluation.orientation import score_orientation
 from object_uni.language.spatial import read_line
 from object_uni.layout import cnocs_map
+from object_uni.published.adapter import Answer
 from object_uni.records import SceneRecord
 from object_uni.tables import csv_rows
 from shared.batching import batched_by_size
@@ -179,7 +180,7 @@ def test_words_that_are_not_the_facts_are_replaced_and_kept_in_the_record(pipeli
 def test_record_drawing_text_and_scores_agree_about_the_front(
     pipeline, photo, monkeypatch, given, confidence, has_front
 ):
-    monkeypatch.setattr(pipeline, "_answers", lambda prompts: iter([("car", [90, 90, 0], confidence)]))
+    monkeypatch.setattr(pipeline, "_answers", lambda prompts: iter([Answer([90, 90, 0], confidence, "car")]))
     (record,) = pipeline.describe(SceneRecord(image=photo, objects=[given | {"box": CAR["box"]}]))
     front_axis = draw_poses(Image.new("RGB", (120, 90)), record).getpixel((35, 50)) == (255, 32, 32)
     scored = "azimuth_error_deg" in score_orientation([record], [record], "").values()

@@ -39,7 +39,7 @@ def _place_at(x: float, y: float) -> tuple[float, float]:
 class Arrange:
     def __init__(self, page: Page, pipeline: ObjectUniPipeline) -> None:
         self.page, self.pipeline = page, pipeline
-        known = [name for name in pipeline.network.categories if name != UNKNOWN_CATEGORY] or [UNKNOWN_CATEGORY]
+        known = [name for name in pipeline.model.categories if name != UNKNOWN_CATEGORY] or [UNKNOWN_CATEGORY]
         opening = {name: values for name, values in _OPENING.items() if name in known} or {known[0]: _ADDED}
         caption = " and ".join(map("a {} {}".format, ("red", "blue"), opening))
         with gr.Row(equal_height=True):

@@ -35,8 +35,9 @@ class Reading:
 
 def _label(number: int, thing: SceneObject) -> str:
     confidence = "" if thing.confidence is None else f", confidence {thing.confidence:.0%}"
+    fronts = f", {thing.symmetry} fronts alike" if thing.symmetry in (2, 4) else ""
     replaced = "" if thing.replaced_text is None else ", the model's words replaced"
-    return f"{number}. {thing.category}{confidence}{'' if thing.faces_a_way else ', no clear front'}{replaced}"
+    return f"{number}. {thing.category}{confidence}{fronts if thing.faces_a_way else ', no clear front'}{replaced}"
 
 
 class PhotoDesk:

@@ -13,7 +13,6 @@ from PIL import Image
 
 from object_uni.evaluation.answers import Estimator, match_boxes, with_angles
 from object_uni.evaluation.judge import SceneJudge
-from object_uni.evaluation.orient_anything import PUBLISHED_WEIGHTS, OrientAnything
 from object_uni.evaluation.prompted import PromptedEstimator
 from object_uni.networks.model import ObjectUni
 from object_uni.pipeline import ObjectUniPipeline
@@ -21,6 +20,7 @@ from object_uni.records import Box, SceneObject, SceneRecord
 from object_uni.tasks.photos import Photo
 from shared.errors import InputError
 from shared.judges.chat import ChatModel
+from shared.models import built_in, require_task
 from shared.networks.devices import default_device
 from shared.records.files import expecting, read_records
 from shared.storage.model_folder import ModelFolder
@@ -82,8 +82,9 @@ def load_estimator(name: str, device: str | None, pictures: Sequence[Path] | Non
     kind, _, rest = name.partition(":")
     if name == "random":
         return OnePictureAtATime(RandomGuess())
-    if kind == "orient-anything":
-        return OnePictureAtATime(OrientAnything(rest or PUBLISHED_WEIGHTS, device))
+    if built_in(name, "object_uni"):
+        require_task(name, "estimate")
+        return ObjectUniPipeline.from_pretrained(name, device)
     if kind == "vlm" and rest:
         return PromptedEstimator(ChatModel(rest, device, must_see=True))
     if Path(name).is_file() or name.lower().endswith((".jsonl", ".json")):

@@ -20,6 +20,7 @@ from shared.evaluation.tables import Evaluation, is_scores_file
 from shared.judges.clip import Clip
 from shared.judges.loading import load_detector
 from shared.judges.names import DETECTOR, ESTIMATOR
+from shared.models import require_task
 from shared.records.files import read_records, write_records
 from shared.records.guard import check_output
 
@@ -54,6 +55,7 @@ def evaluate_generation(scenes: list[SceneRecord], settings: EvaluateSettings, r
     source, numbers = settings.images or settings.predictions, ranks.share(len(scenes))
     if not source and not settings.model:
         raise InputError("the generation task scores one of --model, --images and --predictions")
+    require_task(settings.model, "generate")
     given = picture_paths(scenes, source, SceneRecord) if source else None
     kept = None if given else kept_pictures(settings, scenes)
     detections = (

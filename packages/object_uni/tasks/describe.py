@@ -10,6 +10,7 @@ from object_uni.layout import (
     layouts_of,
 )
 from object_uni.networks.reader import MAX_LINES, Prompt
+from object_uni.published.adapter import Adapter
 from object_uni.records import Box, SceneRecord
 from object_uni.sources import Sources, gathered
 from object_uni.tasks.estimate import Estimating
@@ -26,7 +27,7 @@ class Describing(Estimating):
 
     def describe_lazily(self, source: Sources, boxes: Sequence[Box] | None = None) -> Iterator[SceneRecord]:
         """As `describe`, a batch at a time."""
-        self.network.require("understanding", "describing")
+        self._require_understanding("describing")
         sources = gathered(source, boxes)
         unposed = [
             to_detect or (bool(image or record.image) and not all(thing.orientation for thing in record.objects))
@@ -46,7 +47,8 @@ class Describing(Estimating):
 
     def _scenes(self, records: Sequence[SceneRecord]) -> list[SceneRecord]:
         def check(record: SceneRecord) -> SceneRecord:
-            self.network.reader.language.check_length(record.caption or "", record.origin)
+            if not isinstance(self.model, Adapter):
+                self.network.reader.language.check_length(record.caption or "", record.origin)
             return framed(record)
 
         return map_reporting_all_faults(check, records)
@@ -54,10 +56,10 @@ class Describing(Estimating):
     def _described(self, records: list[SceneRecord], prompts: list[Prompt]) -> list[SceneRecord]:
         layouts = layouts_of(records)
         described = []
-        written = self.write_lines(prompts, layouts)
-        for record, lines, facts in zip(records, written, spatial_facts(layouts, records), strict=True):
+        true = [list(map(line_of, facts)) for facts in spatial_facts(layouts, records)]
+        written = true if isinstance(self.model, Adapter) else self.write_lines(prompts, layouts)
+        for record, lines, true_lines in zip(records, written, true, strict=True):
             # A line that says anything but the facts, as one near a boundary often does, gives way to them.
-            true_lines = list(map(line_of, facts))
             objects = [
                 thing.model_copy(update={"replaced_text": None if line == true_line else line.strip()})
                 for thing, line, true_line in zip(record.objects, lines, true_lines, strict=True)

@@ -10,6 +10,7 @@ from object_uni.layout import (
 )
 from object_uni.networks.anchor import PoseLogits
 from object_uni.networks.reader import Prompt
+from object_uni.published.adapter import Answer, CropEstimator
 from object_uni.records import Box, Orientation, SceneRecord
 from object_uni.sources import Sources, gathered
 from object_uni.tasks.photos import IMAGES_PER_BATCH, OBJECTS_PER_BATCH, Photo, Photos
@@ -21,7 +22,7 @@ from shared.storage.deferred import loaded
 
 class Estimating(Photos):
     def estimate(self, source: Sources, boxes: Sequence[Box] | None = None) -> list[SceneRecord]:
-        """A record for each picture, with every object's orientation, confidence and matrix.
+        """A record for each picture, with every object's orientation and matrix, and its confidence or symmetry.
 
         `source` is a picture, a folder or a record, or a list of them. `boxes` are for a single picture.
         """
@@ -34,40 +35,48 @@ class Estimating(Photos):
     def estimate_photos(self, photos: Iterable[Photo]) -> Iterator[SceneRecord]:
         return (record for records, _ in self._estimated_batches(photos) for record in records)
 
+    def _require_understanding(self, purpose: str) -> None:
+        if not isinstance(self.model, CropEstimator):
+            self.network.require("understanding", purpose)
+
     def _estimated_batches(self, photos: Iterable[Photo]) -> Iterator[tuple[list[SceneRecord], list[Prompt]]]:
         """A batch at a time. Only the crops are kept, so large photographs do not pile up."""
-        self.network.require("understanding", "estimating")
+        self._require_understanding("estimating")
         prompted = ((photo.record, self.prompt(photo)) for photo in photos)
         for batch in batched_by_size(prompted, IMAGES_PER_BATCH, OBJECTS_PER_BATCH, lambda it: len(it[0].objects)):
             records, prompts = (list(column) for column in zip(*batch, strict=True))
             yield self._estimate(records, prompts), prompts
 
     @torch.no_grad()
-    def _answers(self, prompts: list[Prompt]) -> Iterator[tuple[str, list[float] | None, float | None]]:
-        """The category, angles and confidence for each box."""
+    def _answers(self, prompts: list[Prompt]) -> Iterator[Answer]:
+        """One for each box."""
+        if isinstance(self.model, CropEstimator):
+            return self.model.answers([loaded(crop) for prompt in prompts for crop in prompt.crops])
         network = self.network
         with network.autocast():
             if not network.config.anchor.enabled:
-                return ((UNKNOWN_CATEGORY, angles_deg, None) for angles_deg in network.reader.write_angles(prompts))
+                return map(Answer, network.reader.write_angles(prompts))
             logits: PoseLogits = network.reader(prompts).poses
             if network.config.anchor.mirror_average:
                 logits = logits.with_mirror_image(network.reader([_mirrored(prompt) for prompt in prompts]).poses)
         categories = [network.categories[index] for index in logits.category.argmax(1).tolist()]
         confidence = logits.confidence().double().round(decimals=3)
-        return zip(categories, logits.angles_deg().tolist(), confidence.tolist(), strict=True)
+        return map(Answer, logits.angles_deg().tolist(), confidence.tolist(), categories)
 
     def _estimate(self, records: list[SceneRecord], prompts: list[Prompt]) -> list[SceneRecord]:
         answers = self._answers(prompts)
         estimated = []
         for record in records:
             objects = []
-            for thing, (category, angles_deg, confidence) in zip(record.objects, answers, strict=False):
+            for thing, answer in zip(record.objects, answers, strict=False):
+                # Beside a confidence or a symmetry, it was an earlier estimate's. Alone, it is a label.
+                label = thing.has_front if thing.confidence is None and thing.symmetry is None else None
                 found = {
-                    "category": category if thing.category == UNKNOWN_CATEGORY else thing.category,
-                    "orientation": Orientation.from_angles(angles_deg) if angles_deg else None,
-                    "confidence": confidence,
-                    # With a confidence, it was an earlier estimate's. Without, it is a label.
-                    "has_front": thing.has_front if thing.confidence is None else None,
+                    "category": answer.category if thing.category == UNKNOWN_CATEGORY else thing.category,
+                    "orientation": Orientation.from_angles(answer.angles_deg) if answer.angles_deg else None,
+                    "confidence": answer.confidence,
+                    "symmetry": answer.symmetry,
+                    "has_front": False if label is None and answer.frontless else label,
                     "matrix": None,
                     "replaced_text": None,
                 }

@@ -11,6 +11,7 @@ from object_uni.layout import canvas_boxes, framed
 from object_uni.networks.model import ObjectUni
 from object_uni.networks.reader import Prompt
 from object_uni.pictures import object_crop, to_canvas
+from object_uni.published.adapter import Adapter, CropEstimator
 from object_uni.records import Box, SceneObject, SceneRecord
 from object_uni.sources import Picture, Source, gathered
 from shared.batching import batched_by_size
@@ -44,13 +45,20 @@ def _rounded(box: Box) -> Box:
 
 
 class Photos:
-    def __init__(self, network: ObjectUni, detector: str = DEFAULT_DETECTOR) -> None:
-        self.network, self.detector_name = network, detector
+    def __init__(self, network: ObjectUni | Adapter, detector: str = DEFAULT_DETECTOR) -> None:
+        self.model, self.detector_name = network, detector
+
+    @property
+    def network(self) -> ObjectUni:
+        """Our own. A task that comes to need it is one that a published model cannot do."""
+        if isinstance(self.model, Adapter):
+            raise self.model.entry.refusal("do this")
+        return self.model
 
     @cached_property
     def detector(self) -> Detector:
         with loading_quietly():
-            return load_detector(self.detector_name, self.network.device)
+            return load_detector(self.detector_name, self.model.device)
 
     def photo(self, picture: Picture, boxes: Sequence[Box] | None = None) -> Photo:
         """Boxes are in pixels of the upright picture. Without any, the detector proposes them."""
@@ -68,7 +76,7 @@ class Photos:
             yield from self._detected(photos) if to_detect else photos
 
     def _detected(self, photos: Iterable[Photo]) -> Iterator[Photo]:
-        names = [name for name in self.network.categories if name != UNKNOWN_CATEGORY]
+        names = [name for name in self.model.categories if name != UNKNOWN_CATEGORY]
         for batch in batched_by_size(
             photos, _DETECTED_AT_ONCE, _DETECTED_PIXELS, lambda photo: photo.image.width * photo.image.height
         ):
@@ -79,6 +87,8 @@ class Photos:
 
     def prompt(self, photo: Photo) -> Prompt:
         """What the model is shown of a photo."""
+        if isinstance(self.model, CropEstimator):
+            return Prompt(crops=[self.model.crop(photo.image, box) for box in photo.record.boxes])
         anchor, picture = self.network.config.anchor, to_canvas(photo.image, self.network.config.language.image_px)
         crops = [object_crop(photo.image, box, anchor.crop) for box in photo.record.boxes]
         return Prompt(picture=picture, boxes=canvas_boxes(photo.record), crops=crops)

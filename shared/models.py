@@ -1,0 +1,111 @@
+"""The published models that have a built-in name. `models` and `--help` read this, so it imports nothing heavy."""
+
+import os
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from shared.errors import InputError
+
+
+@dataclass(frozen=True)
+class Weights:
+    source: str  # OWNER/REPOSITORY[/FILE] on the hub, or a local path
+    size: str
+    licence: str
+    telling_file: str = ""  # of a whole repository: once this is cached, it counts as downloaded
+
+    def announce_download(self) -> None:
+        from huggingface_hub import try_to_load_from_cache
+
+        owner, repository, *file = self.source.split("/")
+        if not try_to_load_from_cache(f"{owner}/{repository}", "/".join(file) or self.telling_file):
+            print(f"Downloading {self.source}: {self.size}. Licence: {self.licence}.", file=sys.stderr, flush=True)
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    name: str
+    package: str
+    summary: str
+    tasks: tuple[str, ...]
+    weights: tuple[Weights, ...]
+    memory: str
+    met_real_weights: bool = False
+    own_sources: tuple[str, ...] = ()  # what a user named in place of the first weights
+
+    @property
+    def sources(self) -> list[str]:
+        own = [*self.own_sources, *[""] * len(self.weights)]
+        return [source or weights.source for source, weights in zip(own, self.weights, strict=False)]
+
+    def announce_downloads(self) -> None:
+        for source, weights in zip(self.sources, self.weights, strict=True):
+            if source == weights.source and not Path(source).exists():
+                weights.announce_download()
+
+    def refusal(self, task: str) -> InputError:
+        return InputError(f"{self.name} cannot {task}: it can only {' and '.join(self.tasks)}")
+
+    def listing(self) -> str:
+        rows = [("Tasks", ", ".join(self.tasks))]
+        for weights in self.weights:
+            rows += [("Download", f"{weights.size}, from {weights.source}"), ("Licence", weights.licence)]
+        tried = (
+            "on its real weights" if self.met_real_weights else "on small random weights only, never on the real ones"
+        )
+        rows += [("Memory", self.memory), ("Run", tried)]
+        return "\n".join([f"{self.name}: {self.summary}", *(f"  {title:10}{text}" for title, text in rows)])
+
+
+# docs/models.md says where each size comes from.
+BUILT_IN = (
+    BuiltIn(
+        "orient-anything",
+        "object_uni",
+        "Orient Anything V1, which also gives its confidence that an object has a front",
+        ("estimate", "describe"),
+        (Weights("Viglong/Orient-Anything/ronormsigma1/dino_weight.pt", "about 1.2 GB", "CC BY 4.0"),),
+        "1.2 GB of weights",
+    ),
+    BuiltIn(
+        "orient-anything-v2",
+        "object_uni",
+        "Orient Anything V2, which also gives an object's symmetry",
+        ("estimate", "describe"),
+        (
+            Weights(
+                "Viglong/OriAnyV2_ckpt/demo_ckpts/rotmod_realrotaug_best.pt",
+                "5.05 GB",
+                "CC BY 4.0; it builds on VGGT, whose original weights are non-commercial",
+            ),
+        ),
+        "3.6 GB of weights",
+    ),
+)
+
+
+def built_in(model: str | Path | None, package: str | None = None) -> BuiltIn | None:
+    """The model that `NAME` or `NAME:WEIGHTS[,WEIGHTS]` stands for, unless a model folder has that name."""
+    name, _, own = str(model).partition(":")
+    found = next((it for it in BUILT_IN if it.name == name and package in (None, it.package)), None)
+    if found is None or any(os.path.isfile(Path(str(model), it, "config.json")) for it in ("", "model")):  # noqa: PTH113
+        return None
+    # A shell leaves a ~ alone in the middle of a word.
+    return replace(found, own_sources=tuple(map(os.path.expanduser, own.split(",", len(found.weights) - 1))))
+
+
+def require_task(model: str | Path | None, task: str) -> None:
+    """Refuse what a built-in model cannot do, before it is downloaded."""
+    if (found := built_in(model)) and task not in found.tasks:
+        raise found.refusal(task)
+
+
+def named_weights(model: str | Path | None) -> list[Path]:
+    """The paths that follow a built-in name."""
+    found = built_in(model)
+    return [Path(source) for source in found.own_sources if source] if found else []
+
+
+def listing(package: str) -> str:
+    return "\n\n".join(model.listing() for model in BUILT_IN if model.package == package)
