@@ -4,10 +4,11 @@ from functools import cache, partial
 from itertools import pairwise
 
 import torch
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from panoctrl.records import PanoObject, bfov_tensor
 from shared.geometry import SECTORS, bfov_outline, erp_rays, lonlat_to_pixel, ray_to_lonlat, sector_index
+from shared.report.labels import write_labels
 
 
 @cache
@@ -27,6 +28,18 @@ def sector_map(height: int) -> Image.Image:
     return image
 
 
+def with_directions(panorama: Image.Image) -> Image.Image:
+    """With a strip below it that names them."""
+    font_px = max(10, panorama.height // 20)
+    marked = ImageOps.expand(panorama, (0, 0, 0, 2 * font_px), "white")
+    pen = ImageDraw.Draw(marked)
+    for step, (name, anchor) in enumerate(zip(("behind", "left", "ahead", "right", "behind"), "lmmmr", strict=True)):
+        x = step * (panorama.width - 1) / 4
+        pen.line((x, panorama.height, x, panorama.height + font_px // 3), "#444")
+        pen.text((x, marked.height), name, "#444", anchor=f"{anchor}d", font_size=font_px)
+    return marked
+
+
 def draw_layout(panorama: Image.Image, objects: list[PanoObject], chosen: int | None = None) -> Image.Image:
     """A copy with each object's BFoV outlined and named. The `chosen` one stands out."""
     drawn = panorama.copy()
@@ -35,6 +48,7 @@ def draw_layout(panorama: Image.Image, objects: list[PanoObject], chosen: int | 
     bfovs, font_px = bfov_tensor(objects), max(10, height // 24)
     outlines = lonlat_to_pixel(ray_to_lonlat(bfov_outline(bfovs)), height, width)
     centres = lonlat_to_pixel(bfovs[:, :2], height, width).tolist()
+    labels = []
     for row, (thing, outline, (x, y)) in enumerate(zip(objects, outlines, centres, strict=True)):
         colour = "#ffb020" if row == chosen else "white"
         for (x1, y1), (x2, y2) in pairwise(torch.cat([outline, outline[:1]]).tolist()):
@@ -43,8 +57,6 @@ def draw_layout(panorama: Image.Image, objects: list[PanoObject], chosen: int | 
             for shift in {0, jump}:
                 pen.line((x1 + shift, y1, x2 - jump + shift, y2), colour, max(1, height // 256))
         label = " ".join((thing.phrase or thing.category).split())
-        half_length = pen.textlength(label, font_size=font_px) / 2
-        x = min(max(x, half_length), width - half_length)
-        y = min(max(y - thing.bfov.height * height / 360 - 0.7 * font_px, font_px), height - font_px)
-        pen.text((x, y), label, colour, anchor="mm", stroke_width=1, stroke_fill="black", font_size=font_px)
+        labels.append((label, (x, y - thing.bfov.height * height / 360 - 0.7 * font_px), colour))
+    write_labels(drawn, labels, font_px)
     return drawn

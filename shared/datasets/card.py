@@ -26,9 +26,16 @@ class Card:
         self._images: set[int] = set()
         self._rng = random.Random(0)
 
-    def counting(self, split: str, records: Iterable[Any]) -> Iterator[Any]:
-        """Pass the records on."""
+    def counting(self, split: str, records: Iterable[Any], note: Callable[[Any], None] | None = None) -> Iterator[Any]:
+        """Pass the records on. An object counts once, and goes to `note` once, however many captions it has."""
+        image, counted = None, set[str]()
         for record in records:
+            # The records of one picture follow each other.
+            counted = counted if record.image == image else set()
+            named = [(thing.model_dump_json(exclude={"phrase"}), thing) for thing in record.objects]
+            objects = [thing for identity, thing in named if identity not in counted]
+            image = record.image
+            counted.update(identity for identity, _ in named)
             is_new = record.image is not None and hash(record.image) not in self._images
             if is_new:
                 self._images.add(hash(record.image))
@@ -41,8 +48,10 @@ class Card:
                 table = self.tables[name]
                 table["images"] += is_new
                 table["records"] += 1
-                table["objects"] += len(record.objects)
-            for thing in record.objects:
+                table["objects"] += len(objects)
+            for thing in objects:
+                if note:
+                    note(thing)
                 self.tables["objects by category"][thing.category] += 1
             yield record
 

@@ -23,12 +23,17 @@ def _picture(axes: Axes) -> Image.Image:
 
 def loss_curves(stage: str, history: History) -> Image.Image:
     axes = _new_axes()
-    for name, style in (("train/loss", "-"), ("val/loss", "o-")):
+    for name, label, style in (("train/loss", "training", "-"), ("val/loss", "validation", "o-")):
         if points := history.get(name):
             # Means over runs of steps: single batches are too noisy to read.
             steps, losses = np.transpose([run.mean(0) for run in np.array_split(points, min(len(points), 60))])
-            axes.plot(steps, losses, style, label=name, markersize=3)
-    axes.set(title=stage, xlabel="step", yscale="log")
+            axes.plot(steps, losses, style, label=label, markersize=3)
+    axes.set(
+        title=f"The {stage.replace('_', ' ')} stage",
+        xlabel="training step",
+        ylabel="loss (lower is better)",
+        yscale="log",
+    )
     axes.legend(frameon=False)
     return _picture(axes)
 

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader
 from PIL import Image
 
 from shared.records.files import write_text
+from shared.report.figures import Headline, Metrics, laid_out
 
 
 @dataclass
@@ -24,9 +25,10 @@ class Example:
 class Findings:
     """Tables of figures, galleries of examples and charts, each under its heading."""
 
-    metrics: dict[str, dict[str, float]] = field(default_factory=dict)
+    metrics: Metrics = field(default_factory=dict)
     galleries: dict[str, list[Example]] = field(default_factory=dict)
     charts: dict[str, Image.Image] = field(default_factory=dict)
+    headlines: list[Headline] = field(default_factory=list)  # the metrics that come first
 
 
 def _data_url(image: Image.Image) -> str:
@@ -43,4 +45,6 @@ def render(package: str, template: str, **values: Any) -> str:
 
 
 def write_page(path: Path, title: str, notes: list[str], findings: Findings) -> None:
-    write_text(path, render("shared.report", "page.html", title=title, notes=notes, **vars(findings)))
+    rows, tables = laid_out(findings.metrics, findings.headlines)
+    parts = {"rows": rows, "galleries": findings.galleries, "charts": findings.charts, "tables": tables}
+    write_text(path, render("shared.report", "page.html", title=title, notes=notes, **parts))

@@ -5,12 +5,13 @@ import shutil
 import sys
 import time
 from contextlib import ExitStack, redirect_stdout, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from shared.errors import InputError
 from shared.records.files import write_text
 from shared.report.charts import loss_curves
-from shared.report.page import Findings, write_page
+from shared.report.page import write_page
 from shared.storage.folders import replacing_folder
 from shared.training.checkpoints import MODEL
 from shared.training.commands import as_the_program
@@ -125,10 +126,12 @@ def _finish(project: Project, run: Path, plan: Plan, started: float) -> None:
     metrics = {stage: result["metrics"] for stage, result in results.items()} | findings.metrics
     source = ", ".join(data.manifests or ["the procedural world"])
     write_text(run / "metrics.json", json.dumps({"data": source, **metrics, "skipped": plan.skipped}, indent=2))
+    minutes = sum(metrics[stage].pop("seconds") for stage in results) / 60
+    steps = ", ".join(f"{stage.replace('_', ' ')} {metrics[stage].pop('steps'):,}" for stage in results)
     notes = [
-        f"Trained on {source}.",
+        f"Trained on {source}, in {minutes:.1f} minutes. Steps by stage: {steps}.",
         *(f"The {stage} stage was skipped: {why}." for stage, why in plan.skipped.items()),
     ]
     curves = {f"Loss of the {stage} stage": loss_curves(stage, result["history"]) for stage, result in results.items()}
-    write_page(run / "report.html", project.title, notes, Findings(metrics, findings.galleries, curves))
+    write_page(run / "report.html", project.title, notes, replace(findings, metrics=metrics, charts=curves))
     say(f"Done in {(time.monotonic() - started) / 60:.1f} min. See model/, metrics.json and report.html in {run}")

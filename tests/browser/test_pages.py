@@ -1,22 +1,35 @@
 """The pages that open straight from disk."""
 
+import re
+
 import pytest
 from browsing import MARKUP, press
 from PIL import Image
 from playwright.sync_api import expect
 
+import object_uni.evaluation.headlines
+import panoctrl.evaluation.headlines
 from panoctrl.data.review import write_review
 from panoctrl.records import PanoRecord
 from shared.report.page import Example, Findings, write_page
 
+HEADLINES = {
+    "panoctrl_run": panoctrl.evaluation.headlines.HEADLINES,
+    "object_uni_run": object_uni.evaluation.headlines.HEADLINES,
+}
 
-@pytest.mark.parametrize("run", ["panoctrl_run", "object_uni_run"])
+
+@pytest.mark.parametrize("run", HEADLINES)
 def test_a_report_opens_from_disk_with_every_picture(run, request, tab):
     tab.goto((request.getfixturevalue(run) / "report.html").as_uri())
     widths = tab.evaluate("[...document.images].map(image => image.naturalWidth)")
     assert len(widths) > 10
     assert min(widths) > 0
-    expect(tab.get_by_text("val/loss").first).to_be_visible()
+    tab.set_viewport_size({"width": 1280, "height": 800})
+    expect(tab.locator("#headlines")).to_be_in_viewport(ratio=1)
+    expect(tab.get_by_text("It is meant to be bad")).to_be_in_viewport()
+    assert tab.locator("#headlines tr").count() == 1 + len(HEADLINES[run])
+    assert not re.search(r"_deg|val/", tab.inner_text("body"))
 
 
 def test_text_in_a_report_stays_text(tab, tmp_path):
@@ -31,6 +44,9 @@ def test_the_review_page_saves_what_was_clicked(tab, tmp_path):
     for record in records:
         Image.new("RGB", (64, 32)).save(record.image)
     tab.goto(write_review(records, tmp_path / "review").as_uri())
+    tab.get_by_role("button", name="zoom").first.click()
+    assert tab.get_by_alt_text("zoomed").bounding_box()["width"] > 2 * tab.locator("img").first.bounding_box()["width"]
+    tab.keyboard.press("Escape")
     tab.locator("img").nth(1).click()
     tab.reload()
     with tab.expect_download() as started:

@@ -122,7 +122,10 @@ def test_build_drops_copies_and_rejects_and_splits_by_panorama(tmp_path):
     assert trained | tested == set(range(12)) - {5} and len(tested) == 2 and not trained & tested
     assert len(train + test) == 33 and max(len(record.objects) for record in train + test) == 8
     assert all("bedroom" in record.caption.lower() and len(record.caption) > 15 for record in train)
-    assert json.loads((tmp_path / "out/card.json").read_text())["dropped"] == {
+    card = json.loads((tmp_path / "out/card.json").read_text())
+    assert card["objects by category"] == {"bed": 11, "cup": 7}  # each once, though a panorama has three records
+    assert card["all"]["objects"] == sum(card["objects by sector"].values()) == 18
+    assert card["dropped"] == {
         "records rejected in review": 1,
         "repeated records": 1,
         "records of a copied, resized or yawed panorama": 1,

@@ -13,6 +13,7 @@ from object_uni.drawing import draw_poses
 from object_uni.evaluation.diagnostics import orientation_details, word_scores
 from object_uni.evaluation.evaluate import EvaluateSettings, evaluate_generation
 from object_uni.evaluation.generation import Judges, score_generation
+from object_uni.evaluation.headlines import HEADLINES
 from object_uni.evaluation.orientation import estimates_of, score_orientation
 from object_uni.language.spatial import spatial_text
 from object_uni.layout import cnocs_map, layouts_of
@@ -51,7 +52,7 @@ def score_generator(model: Path, data: ObjectUniData, judge_folder: Path | None)
 def examine(model: Path, data: ObjectUniData, judge_folder: Path | None) -> Findings:
     pipeline = ObjectUniPipeline.from_pretrained(model)
     judges = Judges.of_the_world(judge_folder) if judge_folder else None
-    stages, findings = pipeline.network.trained_stages, Findings()
+    stages, findings = pipeline.network.trained_stages, Findings(headlines=HEADLINES)
     records = [record for record in _held_out(data) if record.objects]
     limit = None if judges else _UNJUDGED
     mixed = records if judges else random.Random(0).sample(records, len(records))
@@ -142,11 +143,13 @@ def _generation(
     pipeline: ObjectUniPipeline, scenes: list[SceneRecord], judges: Judges | None, findings: Findings
 ) -> None:
     images = list(pipeline.generate_lazily(scenes, range(len(scenes))))
-    findings.galleries["From a caption and poses"] = [
+    findings.galleries[
+        "From a caption and poses (in the CNOCS map, red grows to the front, green to the left and blue upwards)"
+    ] = [
         Example(
             scene.caption or "",
             {
-                "poses": _shown(to_image(cnocs_map(scene)), scene),
+                "poses, as CNOCS": _shown(to_image(cnocs_map(scene)), scene),
                 "generated": _shown(image),
                 "true": _shown(open_image(scene.image_path())),
             },
@@ -175,6 +178,11 @@ def _pixel_error(images: Sequence[Image.Image], truths: Sequence[Image.Image], s
     return torch.stack(errors).mean().item()
 
 
+def _turn_in_words(source: SceneRecord, target: SceneRecord) -> str:
+    before, after = (record.objects[0].angles_deg()[0] for record in (source, target))
+    return f"Turn the {target.objects[0].category} from azimuth {before:.0f}° (estimated) to {after:.0f}°"
+
+
 def _novel_views(pipeline: ObjectUniPipeline, views: list[View], judges: Judges | None, findings: Findings) -> None:
     """As `rotate` does it: from a picture and a box, with the object's present pose estimated."""
     rng = random.Random(0)
@@ -187,7 +195,8 @@ def _novel_views(pipeline: ObjectUniPipeline, views: list[View], judges: Judges 
     images = list(pipeline.turn(photos, [it.orientation for t in targets for it in t.objects if it.orientation]))
     findings.galleries["Turning one object"] = [
         Example(
-            "", {"input": _shown(photo.image, photo.record), "turned": _shown(image), "true": _shown(truth, target)}
+            _turn_in_words(photo.record, target),
+            {"input": _shown(photo.image, photo.record), "turned": _shown(image), "true": _shown(truth, target)},
         )
         for photo, image, truth, target in zip(photos[:_SHOWN], images, truths, targets, strict=False)
     ]

@@ -83,9 +83,8 @@ class _Build:
         spool.begin_writing()
         for split, chosen in zip(SPLITS, (kept & ~test, kept & test), strict=True):
             records = tqdm(spool.records(chosen), f"Writing {split}", int(chosen.sum()), mininterval=2)
-            write_records(
-                self.card.counting(split, self._finished(records, wanted[chosen])), self.output / f"{split}.jsonl"
-            )
+            counted = self.card.counting(split, self._finished(records, wanted[chosen]), self._note_centre)
+            write_records(counted, self.output / f"{split}.jsonl")
 
         sectors = sector_index(torch.tensor(np.array(self.centres_deg)).reshape(-1, 2)).bincount(minlength=len(SECTORS))
         self.card.tables["objects by sector"] = Counter(dict(zip(SECTORS, sectors.tolist(), strict=True)))
@@ -94,6 +93,9 @@ class _Build:
             for axis, (name, limit) in enumerate((("longitude", 180), ("latitude", 90)))
         }
         self.card.write(self.output, lambda image, record: draw_layout(image, record.objects), charts)
+
+    def _note_centre(self, thing: PanoObject) -> None:
+        self.centres_deg.extend((thing.bfov.lon, thing.bfov.lat))
 
     def _number(self, image: Path) -> int | None:
         """None for a rejected panorama."""
@@ -134,7 +136,6 @@ class _Build:
             self.card.dropped[f"objects beyond a record's {limit} most salient"] += cut
             for copy in range(copies if objects else 1):
                 chosen = rng.sample(objects, rng.randint(1, min(len(objects), 4))) if copy else objects
-                self.centres_deg.extend(angle for thing in chosen for angle in (thing.bfov.lon, thing.bfov.lat))
                 if copy or cut or self.settings.captions:
                     caption = (
                         record.caption

@@ -11,7 +11,7 @@ from shared.records.guard import check_output
 from shared.records.images import open_thumbnail, save_image
 from shared.report.page import render
 
-_WIDTH_PX = 768
+_WIDTH_PX = 1536  # enough to zoom into
 
 
 def write_review(records: list[PanoRecord], folder: Path) -> Path:

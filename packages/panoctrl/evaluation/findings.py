@@ -9,9 +9,10 @@ from PIL import Image
 
 from panoctrl.data.module import PanoCtrlData
 from panoctrl.data.salience import salient_objects
-from panoctrl.drawing import draw_layout
+from panoctrl.drawing import draw_layout, with_directions
 from panoctrl.evaluation.evaluate import EvaluateSettings, evaluate_records, generated
 from panoctrl.evaluation.faed import Faed
+from panoctrl.evaluation.headlines import HEADLINES
 from panoctrl.evaluation.judge import RoomJudge
 from panoctrl.evaluation.panoramas import Judges, score_panoramas
 from panoctrl.evaluation.placement import localisation_floor_deg
@@ -38,9 +39,9 @@ def score(model: Path, data: PanoCtrlData, judge_folder: Path | None) -> Evaluat
 def examine(model: Path, data: PanoCtrlData, judge_folder: Path | None) -> Findings:
     pipeline = PanoCtrlPipeline.from_pretrained(model)
     if "joint" not in pipeline.network.trained_stages:
-        return Findings()
+        return Findings(headlines=HEADLINES)
     metrics = _judged(pipeline, Judges(locator=RoomJudge.load(judge_folder)), data) if judge_folder else {}
-    return Findings(metrics, pictures(pipeline.network, data, data.held_out[:_SHOWN]))
+    return Findings(metrics, pictures(pipeline.network, data, data.held_out[:_SHOWN]), headlines=HEADLINES)
 
 
 @torch.no_grad()
@@ -79,7 +80,8 @@ def _drawn(pipeline: PanoCtrlPipeline, layouts: list[PanoRecord]) -> list[Image.
 
 
 def _shown(image: Image.Image, layout: PanoRecord | None = None) -> Image.Image:
-    return draw_layout(image.resize(_SHOWN_SIZE, Image.Resampling.LANCZOS), layout.objects if layout else [])
+    shown = draw_layout(image.resize(_SHOWN_SIZE, Image.Resampling.LANCZOS), layout.objects if layout else [])
+    return with_directions(shown)
 
 
 def _yawed(record: PanoRecord, yaw_deg: float) -> PanoRecord:
