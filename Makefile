@@ -13,7 +13,7 @@ training = $(BIN)/$(1) $(2) --recipe $(RECIPE) $(if $(DATA),--data $(DATA)) $(if
 help: ## List the targets and their settings
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-17s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 	@echo
-	@echo '  RECIPE=demo|small|paper   DATA="manifests or folders"   RUN=folder   ARGS="--trainer.max_steps=20"'
+	@echo '  RECIPE=demo|small|klein|paper   DATA="manifests or folders"   RUN=folder   ARGS="--trainer.max_steps=20"'
 
 install: $(INSTALLED) ## Create .venv and install the project (other targets do this when needed)
 
