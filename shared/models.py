@@ -82,6 +82,27 @@ BUILT_IN = (
         ),
         "3.6 GB of weights",
     ),
+    BuiltIn(
+        "scenedesigner",
+        "object_uni",
+        "SceneDesigner's ControlNet on SD3.5-medium, driven by our CNOCS",
+        ("generate",),
+        (
+            Weights(
+                "FudanCVL/SceneDesigner",
+                "size unknown",
+                "none stated in its code's repository",
+                "controlnet/diffusion_pytorch_model.safetensors",
+            ),
+            Weights(
+                "stabilityai/stable-diffusion-3.5-medium",
+                "at least 16 GB",
+                "Stability AI Community License; gated",
+                "transformer/diffusion_pytorch_model.safetensors",
+            ),
+        ),
+        "16 GB of weights and the ControlNet's; a smaller GPU offloads them to the host",
+    ),
 )
 
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tqdm import tqdm
+
 from shared.errors import InputError
 from shared.judges.names import DETECTOR, ESTIMATOR
 from shared.models import require_task
@@ -93,19 +95,32 @@ def _generate(arguments: Namespace) -> None:
     from shared.records.jobs import Pictures, job_key
     from shared.records.seeds import with_seeds
 
-    scenes = _records(arguments.scene)
-    job, seeded = (
-        job_key(arguments.model, choices_of(arguments), *scenes),
-        with_seeds(scenes, arguments.seed, arguments.count),
-    )
+    if arguments.estimator and not arguments.best_of:
+        raise InputError("--estimator is for --best-of")
+    scenes, estimator = _records(arguments.scene), arguments.estimator or ESTIMATOR
+    seeded = with_seeds(scenes, arguments.seed, arguments.count)
+    job = job_key(arguments.model, choices_of(arguments), job_key(arguments.estimator), *scenes)
+    pictures = Pictures(arguments.output, len(seeded), ".png", job, arguments.overwrite)
+    sampling = arguments.steps, arguments.guidance, arguments.negative
 
     def make(numbers: list[int]) -> Iterator[Any]:
         chosen, seeds = zip(*(seeded[number] for number in numbers), strict=True)
-        return _pipeline(arguments).generate_lazily(
-            chosen, seeds, arguments.steps, arguments.guidance, arguments.negative
-        )
+        if not arguments.best_of:
+            yield from _pipeline(arguments).generate_lazily(chosen, seeds, *sampling)
+            return
+        from object_uni.evaluation.estimators import load_estimator
+        from object_uni.tasks.best_of import check_tries
 
-    Pictures(arguments.output, len(seeded), ".png", job, arguments.overwrite).complete(make)
+        check_tries(arguments.best_of)
+        require_task(arguments.model, "generate")
+        judge = load_estimator(estimator, arguments.device, None)  # first, so that the generator sees what is left free
+        kept = _pipeline(arguments).best_of(chosen, arguments.best_of, judge, seeds, *sampling)
+        for number, (image, seed, error_deg) in zip(numbers, kept, strict=True):
+            name = pictures.paths[number].name
+            tqdm.write(f"{name}: kept seed {seed}, whose poses are {error_deg:.0f}° from those asked", sys.stderr)
+            yield image
+
+    pictures.complete(make)
 
 
 def _rotate(arguments: Namespace) -> None:
@@ -174,6 +189,8 @@ def main(argv: list[str] | None = None) -> None:
     program.add_overwrite_flag(generate)
     program.add_sampling_flags(generate)
     program.add_variation_flags(generate)
+    generate.add_argument("--best-of", type=count, metavar="N", help="keep the try whose poses are nearest those asked")
+    generate.add_argument("--estimator", help=f"for --best-of, as in evaluate (default: {ESTIMATOR})")
 
     rotate = program.command("rotate", _rotate, "turn one object of a picture", model=True)
     rotate.add_argument("image", type=Path)
@@ -207,7 +224,9 @@ def main(argv: list[str] | None = None) -> None:
 
     evaluate = program.evaluate_command()
     evaluate.add_argument(
-        "--task", choices=["orientation", "generation"], help="default: generation with --images or --judge"
+        "--task",
+        choices=["orientation", "generation"],
+        help="default: generation with --images, --judge or scenedesigner",
     )
     evaluate.add_argument(
         "--estimator",

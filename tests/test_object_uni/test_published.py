@@ -17,14 +17,16 @@ from torch.testing import assert_close
 import shared.storage.hub
 from object_uni import ObjectUniPipeline
 from object_uni.app import studio
+from object_uni.app.photo import PhotoDesk
 from object_uni.cli import main
 from object_uni.published import orient_anything_v2
-from object_uni.records import SceneRecord
+from object_uni.records import SceneObject, SceneRecord
 from shared.errors import InputError
 from shared.judges.detector import Detection
 from shared.models import BUILT_IN, built_in
 from shared.records.images import imagenet_normalised
 from shared.records.jobs import job_key
+from shared.studio.page import Page
 
 BOX = (10, 10, 70, 40)
 CAR = {"category": "car", "box": BOX, "orientation": {"azimuth": 40, "polar": 80, "rotation": 0}}
@@ -97,6 +99,14 @@ def test_python_and_the_app_refuse_it_too(v2, photo):
     for task in (lambda: pipeline.generate(SceneRecord(objects=[CAR])), lambda: pipeline.rotate(photo, BOX, 90)):
         with pytest.raises(InputError, match="can only estimate and describe"):
             task()
+
+
+def test_the_app_tells_the_symmetry(photo):
+    pipeline = ObjectUniPipeline.from_pretrained(save_orient_anything_v2("v2.pt", fronts=2))
+    with Page("a test") as page:
+        desk = PhotoDesk(page, pipeline)
+    shown = desk.show(Image.open(photo), [SceneObject(category="table", box=BOX)])
+    assert shown[desk.choice].choices == [("1. table, 2 fronts alike", 0)]
 
 
 def test_v2_gives_the_logits_of_its_authors_network(tmp_path, monkeypatch):

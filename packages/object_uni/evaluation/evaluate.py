@@ -20,7 +20,7 @@ from shared.evaluation.tables import Evaluation, is_scores_file
 from shared.judges.clip import Clip
 from shared.judges.loading import load_detector
 from shared.judges.names import DETECTOR, ESTIMATOR
-from shared.models import require_task
+from shared.models import built_in, require_task
 from shared.records.files import read_records, write_records
 from shared.records.guard import check_output
 
@@ -35,7 +35,8 @@ class EvaluateSettings(CommonSettings):
 
 
 def evaluate(manifests: Sequence[str | Path], settings: EvaluateSettings, ranks: Ranks = ALONE) -> Evaluation:
-    task = settings.task or ("generation" if settings.images or settings.judge else "orientation")
+    only_generates = (entry := built_in(settings.model)) and "estimate" not in entry.tasks
+    task = settings.task or ("generation" if settings.images or settings.judge or only_generates else "orientation")
     if task == "generation":
         scenes = read_test_records(
             manifests, lambda path: read_records(path, SceneRecord, lambda it: framed(require_orientations(it)))

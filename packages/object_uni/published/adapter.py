@@ -34,6 +34,9 @@ class Adapter:
     def __init__(self, entry: BuiltIn, device: torch.device) -> None:
         self.entry, self.device = entry, device
 
+    def check_length(self, caption: str, origin: str) -> None:
+        """Of a model that reads no text, any will do."""
+
 
 class CropEstimator(Adapter):
     """Sees each object alone."""

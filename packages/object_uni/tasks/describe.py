@@ -45,10 +45,13 @@ class Describing(Estimating):
     def describe_photos(self, photos: Iterable[Photo]) -> Iterator[SceneRecord]:
         return (record for batch in self._estimated_batches(photos) for record in self._described(*batch))
 
+    def _check_length(self, text: str | None, origin: str) -> None:
+        reader = self.model if isinstance(self.model, Adapter) else self.model.reader.language
+        reader.check_length(text or "", origin)
+
     def _scenes(self, records: Sequence[SceneRecord]) -> list[SceneRecord]:
         def check(record: SceneRecord) -> SceneRecord:
-            if not isinstance(self.model, Adapter):
-                self.network.reader.language.check_length(record.caption or "", record.origin)
+            self._check_length(record.caption, record.origin)
             return framed(record)
 
         return map_reporting_all_faults(check, records)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, repeat
 
 import torch
 from PIL import Image
@@ -14,6 +14,7 @@ from object_uni.layout import layouts_of
 from object_uni.networks.model import Condition
 from object_uni.networks.reader import MAX_LINES, Prompt
 from object_uni.pictures import from_canvas
+from object_uni.published.scenedesigner import SceneDesigner
 from object_uni.records import SceneRecord
 from object_uni.tasks.describe import Describing
 from object_uni.tasks.photos import OBJECTS_PER_BATCH, listed
@@ -51,15 +52,17 @@ class Generating(Describing):
         negative: str | None = None,
     ) -> Iterator[Image.Image]:
         """As `generate`, a batch at a time."""
-        self.network.require("generation", "generating")
-        self.network.reader.language.check_length(negative or "", "the negative prompt")
+        if not isinstance(self.model, SceneDesigner):
+            self.network.require("generation", "generating")
+        self._check_length(negative, "the negative prompt")
         pairs = with_seeds(self._scenes(listed(scenes)), seed)
         records, seeds = [record for record, _ in pairs], [seed or 0 for _, seed in pairs]
-        conditions = [
-            Condition(Prompt(r.caption or "", layout=layout))
-            for r, layout in zip(records, layouts_of(records), strict=True)
-        ]
-        canvases = self._sample(conditions, seeds, Sampling(steps, guidance, negative))
+        prompts = [Prompt(r.caption or "", layout=it) for r, it in zip(records, layouts_of(records), strict=True)]
+        sampling = Sampling(steps, guidance, negative)
+        if isinstance(self.model, SceneDesigner):
+            canvases: Iterator[Image.Image] = map(self.model.draw, prompts, seeds, repeat(sampling))
+        else:
+            canvases = self._sample(map(Condition, prompts), seeds, sampling)
         for record, canvas in zip(records, canvases, strict=True):
             yield from_canvas(canvas, record.size_px)
 
