@@ -18,9 +18,10 @@ PROJECTS = {"object_uni": OBJECT_UNI, "panoctrl": PANOCTRL}
 STEPS = 4
 
 
-def _networks(hub):
+def _networks(hub, as_shipped):
+    dropout = {} if as_shipped else {"dropout": 0.0}
     flux, sd3, klein = ({"pretrained": str(hub / name)} for name in ("flux", "sd3", "klein"))
-    parser = {"width": 16, "heads": 2, "encoder_layers": 1, "decoder_layers": 1, "dropout": 0.0}
+    parser = {"width": 16, "heads": 2, "encoder_layers": 1, "decoder_layers": 1} | dropout
     panoctrl = {"height": 32, "parser": parser, "control": {"width": 16, "heads": 2, "blocks": [0, 1], "cells": 2}}
     anchor = {
         "encoder": {"pretrained": str(hub / "dinov2")},
@@ -29,7 +30,7 @@ def _networks(hub):
         "cell_width": 8,
         "width": 16,
     }
-    object_uni = {"image_px": 32, "anchor": anchor | {"dropout": 0.0, "tuned_blocks": 0}}
+    object_uni = {"image_px": 32, "anchor": anchor | dropout}
     connector = {"query_scales": [1, 2], "connector_width": 32, "connector_layers": 1}
 
     def pictures(language, backbone):
@@ -69,12 +70,12 @@ def _networks(hub):
 def write_recipe(hub, package, recipe, world=True, as_shipped=False):
     """Returns the arguments of `train`. The world is drawn once, beside the models.
 
-    Unless `as_shipped`, nothing is compiled and there are no loader processes.
+    Unless `as_shipped`, nothing is compiled, and there is neither dropout nor a loader process.
     """
     data = {} if as_shipped else {"num_workers": 0}
     if world:
         data["world"] = {"folder": str(hub / f"world-{package}"), "height": 32, "train": 12, "val": 4, "test": 6}
-    settings = {"model": {"network": _networks(hub)[package, recipe]}, "data": data}
+    settings = {"model": {"network": _networks(hub, as_shipped)[package, recipe]}, "data": data}
     if not as_shipped:
         settings["model"]["speed"] = {"compile": False}
     path = hub / f"{package}-{recipe}-{world}-{as_shipped}.yaml"
