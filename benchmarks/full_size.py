@@ -104,10 +104,17 @@ class HostSize:
     gathered_bytes: int  # the trained weights as `model/` stores them, which rank 0 holds at the end
 
 
+def _compact_weights(module: Any) -> list[Tensor]:
+    """But for one that is tied to a parameter, as an output layer is to the embeddings."""
+    tied = {id(weight.untyped_storage()) for weight in module.parameters()}
+    compact = (layer.weight for layer in module.modules() if isinstance(layer, CompactMatrix))
+    return [weight for weight in compact if id(weight.untyped_storage()) not in tied]
+
+
 def host_size(module: Any) -> HostSize:
     as_built = module._weights._built
     held = [(weight.numel(), as_built[name]) for name, weight in module.named_parameters()]
-    held += [(it.weight.numel(), it.weight.dtype) for it in module.modules() if isinstance(it, CompactMatrix)]
+    held += [(weight.numel(), weight.dtype) for weight in _compact_weights(module)]
     groups = module.configure_optimizers().param_groups
     return HostSize(
         sum(2 * count for count, dtype in held if dtype == torch.bfloat16),
@@ -148,7 +155,7 @@ def dry_run(package: str, recipe: str, stage: str, folder: Path, checkpointing: 
     for weight in network.stage_parameters(stage):
         weight.register_post_accumulate_grad_hook(note_and_drop)
     weights = list(network.parameters())
-    compact = [layer.weight for layer in network.modules() if isinstance(layer, CompactMatrix)]
+    compact = _compact_weights(network)
     whole_bytes = _bytes([*weights, *network.buffers()])
     blocks = [list(block.parameters()) for block in network.blocks()]
     in_blocks = {id(weight) for block in blocks for weight in block}

@@ -13,4 +13,9 @@ stages:
   generation: &in_single_pictures
     trainer: {accumulate_grad_batches: 4}
     data: {batch_size: 1}
-  novel_views: *in_single_pictures
+  novel_views:
+    <<: *in_single_pictures
+    # A source picture doubles the tokens, and the language model gives up its room for them.
+    model:
+      network:
+        language: {offload: true}
