@@ -13,11 +13,11 @@ _DEPTH_DEG = 12.0  # how much lower a nearer thing is seen
 _STEP_DEG = 5
 _SIDE_BY_SIDE = {Relation.BESIDE: 1, Relation.RIGHT_OF: 1, Relation.LEFT_OF: -1}
 _STACKED = {Relation.ON: 1, Relation.ABOVE: 1, Relation.BEHIND: 1, Relation.UNDER: -1, Relation.BEFORE: -1}
+_RAISED = (Relation.ON, Relation.ABOVE)
 _INVERSE = {
+    **dict.fromkeys(_RAISED, Relation.UNDER),
     Relation.LEFT_OF: Relation.RIGHT_OF,
     Relation.RIGHT_OF: Relation.LEFT_OF,
-    Relation.ON: Relation.UNDER,
-    Relation.ABOVE: Relation.UNDER,
     Relation.UNDER: Relation.ABOVE,
     Relation.BEFORE: Relation.BEHIND,
     Relation.BEHIND: Relation.BEFORE,
@@ -57,6 +57,11 @@ def arranged(mentions: list[Mention], first_lon_deg: float = 0.0) -> list[Mentio
             if parent in placed and index not in placed:
                 taken = [thing for things in placed.values() for thing in things]
                 placed[index] = _by_landmark(mentions[index].things, relation, placed[parent][0], taken)
+                if mentions[parent].landmark == index and mentions[parent].relation in _RAISED:
+                    # In `a tv ahead, above a sideboard`, the sideboard stays on the floor and the tv goes up.
+                    placed[index] = [_moved(it, it.bfov.lon, mentions[index].thing.bfov.lat) for it in placed[index]]
+                    raised = _by_landmark(placed[parent], mentions[parent].relation, placed[index][0], taken)[0]
+                    placed[parent] = [_moved(it, it.bfov.lon, raised.bfov.lat) for it in placed[parent]]
 
     follow()
     for index, mention in enumerate(mentions):

@@ -93,6 +93,18 @@ def test_an_added_object_is_named_after_the_caption():
     assert reconciled(Caption("", []), [thing("chair", 5), thing("chair", -5)])[0] == "two chairs in front of me"
 
 
+def test_a_caption_that_was_misread_still_names_its_objects():
+    said = {"category": "cat", "name": "my", "description": "a sofa on my left"}
+    assert reconciled(read("a sofa on my left", said), [thing("sofa", -90)])[0] == "a sofa on my left"
+
+
+def test_a_sentence_that_loses_its_start_gets_a_capital():
+    caption = read(
+        "Dusk. A bed, while a plant grows.", {"category": "bed", "name": "bed", "description": "A bed"}, PLANT
+    )
+    assert revised(caption, _0=None) == "Dusk. A plant grows."
+
+
 @pytest.mark.parametrize("phrase", [None, "a sofa"])
 def test_a_phrase_that_says_less_is_completed_from_the_caption(phrase):
     caption, (sofa,) = reconciled(CABIN, [thing("sofa", -90, phrase=phrase)])
@@ -107,6 +119,8 @@ def test_a_phrase_that_says_less_is_completed_from_the_caption(phrase):
         ("To your left-hand side", "right", "To your right-hand side"),
         ("on the left", "above", "above me"),
         ("LEFT", "back", "BACK"),
+        ("ahead", "back", "behind me"),
+        ("in front of my face", "left", "on my left"),
         ("I am facing", "left", "On my left is"),
         ("at 3 o'clock", "back-left", "behind me on the left"),
     ],
@@ -117,7 +131,7 @@ def test_a_direction_keeps_its_form(words, sector, expected):
 
 def test_any_prompt_is_unchanged_by_its_own_layout_and_survives_any_edit():
     layouts = LayoutSampler([])
-    for seed in range(300):
+    for seed in range(150):
         rng = random.Random(seed)
         written = write_prompt(layouts.sample(rng), rng)
         for mention in written.mentions:

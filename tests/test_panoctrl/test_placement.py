@@ -29,6 +29,12 @@ def test_a_thing_goes_where_its_relation_says(relation, directed):
     assert {"thing": tv.bfov.sector == "back", "landmark": table.bfov.sector == "left"}.get(directed, True)
 
 
+def test_what_a_thing_hangs_above_stays_on_the_floor():
+    hung = Mention([thing("tv", 0, -27)], relation=Relation.ABOVE, landmark=1)
+    tv, table = (it.thing.bfov for it in arranged([hung, Mention([thing("table", 90, -25)], False)]))
+    assert (table.lon, table.lat, tv.lon) == (0, -25, 0) and tv.lat >= -25 + 30
+
+
 def test_things_that_are_placed_by_each_other_or_by_a_rug_still_get_a_place():
     mentions = [Mention([thing("cat")], False, relation=Relation.BESIDE, landmark=it) for it in (1, 2, 0)]
     mentions += [

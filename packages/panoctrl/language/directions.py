@@ -76,7 +76,8 @@ _POLAR = re.compile(
 )
 # Such words stand before their object, as in `I am facing a sofa`.
 _LEADING = re.compile(
-    r"\b(?:fac(?:es?|ing)|at|back (?:is |turned )?to|from|against|towards|of|under|on|see|find|is)$|\ba?round,?$",
+    r"\b(?:(?<!my )(?<!our )fac(?:es?|ing)|at|back (?:is |turned )?to|from|against|towards|of|under|on|see"
+    r"|find|is)$|\ba?round,?$",
     re.IGNORECASE,
 )
 
@@ -117,7 +118,7 @@ def cased_like(text: str, model: str) -> str:
 def redirected(phrase: str, sector: str, viewer: Viewer) -> str:
     """The words for a direction, changed as little as will make them say `sector`."""
     level = sector in SECTORS[:8]
-    if re.fullmatch(rf"{_LABEL}|{_POINT}|ahead|behind|forward|up|down|above|below", phrase, re.IGNORECASE):
+    if re.fullmatch(rf"{_LABEL}|{_POINT}", phrase, re.IGNORECASE):
         return cased_like(sector, phrase)
     parts = re.fullmatch(
         rf"(.*?{_MY} (?:far )?)(?:({_POINT})|{_LABEL})([- ]hand(?= ))?( \w+| of .*)?", phrase, re.IGNORECASE

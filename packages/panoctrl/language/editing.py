@@ -10,7 +10,9 @@ from scipy.optimize import linear_sum_assignment
 from panoctrl.language.directions import cased_like, redirected, viewer_of, where
 from panoctrl.language.mentions import Caption, Mention, Span, hull, overlap
 from panoctrl.language.nouns import bare_phrase, counted, plural, singular
+from panoctrl.language.phrasebook import INTRANSITIVE
 from panoctrl.language.prose import followed_by, plain_caption
+from panoctrl.language.wording import conjugated
 from panoctrl.placement import holds
 from panoctrl.records import PanoObject
 from shared.records.categories import UNKNOWN_CATEGORY, join_phrases
@@ -19,11 +21,13 @@ Edit = tuple[Span, str]
 
 # While joints are tidied, these private characters stand for a cut, and for the two ends of a clause that stays.
 _CUT, _OPEN, _CLOSE = "\ue000", "\ue001", "\ue002"
+_SENTENCE_START = r"(?:^|[.!?] )[a-z]"  # with no capital
 _JOINT = r"[\s,;:/|-]*(?:\b(?:and|while|with|but|plus|then|as)\s+)?"
 _LEAD = (
     r"(?:\b(?:with|where|in which|featuring|containing|including|(?:that |which |it )?(?:has|contains)"
     r"|there (?:is|are)|and|while|but)\s+)*"
 )
+_PLURAL_VERB = re.compile(rf"\b(?<!the )(?<!a )(are|{'|'.join(conjugated(INTRANSITIVE, ''))})\b")
 
 
 def reconciled(caption: Caption, objects: Sequence[PanoObject]) -> tuple[str, list[PanoObject]]:
@@ -42,8 +46,10 @@ def reconciled(caption: Caption, objects: Sequence[PanoObject]) -> tuple[str, li
     strayed = [
         f"{it.description(group)} {where(group[0].bfov.sector, viewer)}" for it in fates for group in it.groups[1:]
     ]
-    more = [words for words in (*strayed, added) if words.lower() not in caption.text.lower()]
-    return followed_by(_Revision(caption.text, fates).text(), join_phrases(more)), objects
+    text = _Revision(caption.text, fates).text()
+    # What the parser missed is not said twice.
+    more = [words for words in (*strayed, added) if words.lower() not in text.lower()]
+    return followed_by(text, join_phrases(more)), objects
 
 
 def _words(text: str) -> set[str]:
@@ -147,7 +153,10 @@ class _Revision:
         for (start, end), words in sorted(marks + edits, key=lambda edit: edit[0]):
             if start >= position:
                 text, position = text + self.caption[position:start] + words, end
-        return cased_like(_tidied(text + self.caption[position:]), self.caption[:1])
+        text = _tidied(text + self.caption[position:])
+        if not re.search(_SENTENCE_START, self.caption):
+            text = re.sub(_SENTENCE_START, lambda start: start[0].upper(), text)
+        return cased_like(text, self.caption[:1])
 
     def _clauses(self) -> list[tuple[Span, list[_Fate]]]:
         """Mentions whose clauses overlap are revised together."""
@@ -208,8 +217,9 @@ class _Revision:
         if fate.is_reworded(group):
             yield spans["description"], cased_like(fate.description(group), fate.words("description")[:1])
         if len(group) == 1 < len(fate.mention.things):
-            for verb in re.compile(r"\b(are|stand|sit|lie|hang)\b").finditer(self.caption, *clause):
-                yield verb.span(), "is" if verb[0] == "are" else f"{verb[0]}s"
+            for verb in _PLURAL_VERB.finditer(self.caption, *clause):
+                if not overlap(verb.span(), spans["description"]):
+                    yield verb.span(), "is" if verb[0] == "are" else plural(verb[0])
         if self._link_is_false(fate):
             yield (
                 spans["link"],

@@ -36,7 +36,7 @@ _OTHER_COUNTS = {2: "(a pair of|a couple of|both|twin)", 3: "a trio of", 12: "a 
 
 
 @cache
-def _conjugated(verbs: str, ending: str) -> tuple[str, ...]:
+def conjugated(verbs: str, ending: str) -> tuple[str, ...]:
     def form(entry: str) -> str:
         verb, _, doubled = entry.partition("/")
         if ending in ("", "s"):
@@ -65,10 +65,10 @@ class Wording:
             "a_noun": lambda: with_article(rng.choice(_NOUNS)),
             "a_part": lambda: with_article(f"{rng.choice(_ADJECTIVES)} {rng.choice(words.PART)}"),
             "a_place": lambda: with_article(self.fill("(|{mood} )") + rng.choice(_ONLY_PLACES)),
-            "verbing": lambda: rng.choice(_conjugated(book.INTRANSITIVE, "ing")),
+            "verbing": lambda: rng.choice(conjugated(book.INTRANSITIVE, "ing")),
         }
         for ending in ("s", "ing", "ed"):
-            self._slots[f"transitive_{ending}"] = partial(rng.choice, _conjugated(book.TRANSITIVE, ending))
+            self._slots[f"transitive_{ending}"] = partial(rng.choice, conjugated(book.TRANSITIVE, ending))
 
     def pick(self, options: Sequence[str]) -> str:
         if self.wordings != "all":
@@ -92,8 +92,8 @@ class Wording:
         ending = "" if many else "s"
         return {
             "is": "are" if many else "is",
-            "verbs": partial(self.rng.choice, _conjugated(book.INTRANSITIVE, ending)),
-            "transitive_s": partial(self.rng.choice, _conjugated(book.TRANSITIVE, ending)),
+            "verbs": partial(self.rng.choice, conjugated(book.INTRANSITIVE, ending)),
+            "transitive_s": partial(self.rng.choice, conjugated(book.TRANSITIVE, ending)),
         }
 
     def by_sector(self, table: dict[str, str] | dict[str, tuple[str, ...]], sector: str) -> str:

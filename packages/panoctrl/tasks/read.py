@@ -9,13 +9,14 @@ import torch
 
 from panoctrl.language.locating import with_nearest_words
 from panoctrl.language.mentions import Caption, Mention, Relation, Span, hull, overlap
-from panoctrl.language.nouns import counted, singular
+from panoctrl.language.nouns import counted, is_plural, singular
 from panoctrl.networks.mentions import POINTED_PARTS, Said, likeliest_span
 from panoctrl.networks.model import PanoCtrl
 from panoctrl.placement import arranged
 from panoctrl.records import BFoV, PanoObject
 from shared.backbones.flow import seeded_noise
 from shared.batching import batched
+from shared.records.categories import UNKNOWN_CATEGORY
 
 _BATCH = 64
 # A prompt is refused only on good evidence: at odds of 20 to 1, or where some category or count stands out.
@@ -114,7 +115,11 @@ def _add_what_is_said(
 def _named(prompt: str, mention: Mention, mentions: Iterable[Mention]) -> Mention:
     name = " ".join(prompt[slice(*mention.spans["name"])].lower().split())
     # In `two lamps, one ahead and one behind`, the things are in two mentions.
-    alike = sum(len(other.things) for other in mentions if overlap(other.spans["name"], mention.spans["name"]))
-    phrase = f"some {name}" if mention.numberless else counted(singular(name) if alike > 1 else name, 1)
-    mention.things = [thing.model_copy(update={"phrase": phrase}) for thing in mention.things]
+    alike = [it for other in mentions if overlap(other.spans["name"], mention.spans["name"]) for it in other.things]
+    if mention.numberless:
+        phrase = f"some {name}" if is_plural(name) else name
+    else:
+        phrase = counted(singular(name) if len(alike) > 1 else name, 1)
+    category = min((it.category for it in alike), key=lambda category: category == UNKNOWN_CATEGORY)
+    mention.things = [thing.model_copy(update={"phrase": phrase, "category": category}) for thing in mention.things]
     return mention
