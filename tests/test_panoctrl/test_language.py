@@ -15,7 +15,6 @@ from panoctrl.language.mentions import Caption, Relation, grouped
 from panoctrl.language.nouns import HABITS, plural, singular
 from panoctrl.language.wording import Wording
 from panoctrl.records import PanoRecord
-from panoctrl.stages.parser import PromptBatch
 from shared.errors import InputError
 from shared.records.categories import canonical_category
 from shared.training.stream import Draw
@@ -69,11 +68,11 @@ def test_what_the_parser_is_taught_comes_out_as_layouts_captions_and_messages(hu
         Caption("a cozy room", []),
         Caption("ein Sofa", [], understood=False),
     ]
-    batch = PromptBatch([""] * 5, [0] * 5, captions)
+    text, targets = stage.read(captions)
     optimizer = torch.optim.Adam(stage.network.parser.requires_grad_().parameters(), 5e-3)
-    for _ in range(120):
+    for _ in range(240):
         optimizer.zero_grad()
-        stage.scores(batch)["loss"].backward()
+        stage.parse(text.features, text.mask, targets)[2]["parse_loss"].mean().backward()
         optimizer.step()
     stage.network.trained_stages = ["parser"]
     pipeline = PanoCtrlPipeline(stage.network.eval())
