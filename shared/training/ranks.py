@@ -49,6 +49,7 @@ class Watchdog(Callback):
 
     def __init__(self) -> None:
         self._done = threading.Event()
+        self._own_store: Any = None
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._watch, daemon=True).start()
@@ -66,6 +67,12 @@ class Watchdog(Callback):
             if self._store():
                 distributed.barrier()  # the first rank holds the store, so it must not leave while others watch
 
+    def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
+        # The main thread may block the shared connection. Were the watcher to open its own after the first rank had
+        # died, it would go on trying.
+        if self._own_store is None and (store := self._store()):
+            self._own_store = store.clone()
+
     def on_exception(self, trainer: Trainer, pl_module: LightningModule, exception: BaseException) -> None:
         self._end(exception)  # before Lightning's teardown, which may wait for the other ranks
 
@@ -75,10 +82,9 @@ class Watchdog(Callback):
         return world.get_group_store() if distributed.is_initialized() and world.size() > 1 else None
 
     def _watch(self) -> None:
-        store = None
         with suppress(distributed.DistError):  # the first rank has died
             while not self._done.wait(_POLL_S):
-                store = store or (self._store() and self._store().clone())
+                store = self._own_store or self._store()
                 if store and store.check(["fault/told"]):
                     break
         if not self._done.is_set():

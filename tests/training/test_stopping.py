@@ -39,7 +39,7 @@ def test_a_fault_on_one_rank_ends_another_that_would_wait_for_ever(one_run, tmp_
     # gloo notices a closed connection and NCCL does not, so the other rank sleeps in place of a collective.
     mishaps = [mishap("fault", 1, faulty), mishap("wait", 1, 1 - faulty)]
     job = Job("panoctrl", [*autoencoder(one_run)[0], *on_two("ddp"), *mishaps], tmp_path, ranks=2)
-    assert job.wait() == [1, 1]
+    assert job.wait(seconds=120) == [1, 1]
     assert job.errors == [f"error on rank {faulty}: a picture has gone"]
 
 
