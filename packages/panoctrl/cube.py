@@ -6,8 +6,7 @@ from itertools import starmap
 from PIL import Image
 
 from panoctrl.canvas import resized
-from panoctrl.photos import Picture, opened
-from panoctrl.records import check_whole_sphere
+from panoctrl.photos import Picture, open_panorama, with_profile_of
 from shared.errors import InputError
 from shared.geometry import perspective_views
 from shared.records.images import to_pixels
@@ -19,8 +18,7 @@ MAX_FACE_PX = 4096
 
 def cube_faces(panorama: Picture, size_px: int | None = None) -> Iterator[Image.Image]:
     """In the order of `FACES_DEG`. By default each is a quarter of the panorama's width, which loses no detail."""
-    image = opened(panorama)
-    check_whole_sphere(image, "the panorama" if isinstance(panorama, Image.Image) else str(panorama))
+    image = open_panorama(panorama)
     size_px = min(max(image.width // 4, 1), MAX_FACE_PX) if size_px is None else size_px
     if not 1 <= size_px <= MAX_FACE_PX:
         raise InputError(f"a cube's faces are 1 to {MAX_FACE_PX} pixels wide, not {size_px}")
@@ -28,7 +26,6 @@ def cube_faces(panorama: Picture, size_px: int | None = None) -> Iterator[Image.
 
     def face(lon_deg: float, lat_deg: float) -> Image.Image:
         view = Image.fromarray(perspective_views(pixels, lon_deg, lat_deg, 90, size_px)[0].permute(1, 2, 0).numpy())
-        view.info = {key: value for key, value in image.info.items() if key == "icc_profile"}
-        return view
+        return with_profile_of(image, view)
 
     return starmap(face, FACES_DEG.values())

@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from panoctrl.canvas import filled
+from panoctrl.records import check_whole_sphere
 from shared.errors import InputError
 from shared.geometry import views_to_erp
 from shared.records.images import open_image, to_image, to_pixels, to_signed, upright_rgb
@@ -24,8 +25,23 @@ _USUAL_FOCAL_MM = 26.0  # a phone's main camera, as on 35 mm film
 _MM_PER_UNIT = {2: 25.4, 3: 10.0, 4: 1.0}
 
 
-def opened(picture: Picture) -> Image.Image:
-    return upright_rgb(picture) if isinstance(picture, Image.Image) else open_image(Path(picture))
+def _opened(picture: Picture, unnamed: str) -> tuple[Image.Image, str]:
+    """With its name for messages."""
+    if isinstance(picture, Image.Image):
+        return upright_rgb(picture), unnamed
+    return open_image(Path(picture)), str(picture)
+
+
+def open_panorama(picture: Picture) -> Image.Image:
+    image, name = _opened(picture, "the panorama")
+    check_whole_sphere(image, name)
+    return image
+
+
+def with_profile_of(source: Image.Image, image: Image.Image) -> Image.Image:
+    """`image`, with the colour profile of `source` and none of its other metadata."""
+    image.info = {key: value for key, value in source.info.items() if key == "icc_profile"}
+    return image
 
 
 def _focal_in_diagonals(photo: Image.Image) -> float | None:
@@ -85,7 +101,7 @@ def on_sphere(picture: Picture, fov_deg: float | None, height: int) -> tuple[Ima
 
     A photo lies straight ahead. A panorama lies where its GPano metadata says, unless it is given a field of view.
     """
-    image, name = opened(picture), "the picture" if isinstance(picture, Image.Image) else str(picture)
+    image, name = _opened(picture, "the picture")
     if fov_deg is None and (fields := sphere_fields(image)):
         pixels, known = _placed(image, cropped_area(fields, image.size, name), height)
     else:
@@ -94,6 +110,4 @@ def on_sphere(picture: Picture, fov_deg: float | None, height: int) -> tuple[Ima
         raise InputError(f"{name} already covers the whole sphere; to change it, use edit")
     if not known.any():
         raise InputError(f"{name} is too narrow to cover a pixel of a panorama that is {height} high")
-    panorama = to_image(filled(pixels, known))
-    panorama.info = {key: value for key, value in image.info.items() if key == "icc_profile"}
-    return panorama, known
+    return with_profile_of(image, to_image(filled(pixels, known))), known

@@ -72,10 +72,8 @@ class PanoDenoiser(Backbone):
         words = prompt.features.shape[1]
         as_text = None
         if control and controller.as_text:  # they take these places once the text is embedded
-            as_text, features = (
-                controller.as_text(control.gated),
-                F.pad(prompt.features, (0, 0, 0, control.present.shape[1])),
-            )
+            as_text = controller.as_text(control.gated)
+            features = F.pad(prompt.features, (0, 0, 0, control.present.shape[1]))
             prompt = Embedding(features, torch.cat([prompt.attended(), control.present], 1), prompt.pooled)
 
         def before_block(index: int, text: Tensor, image: Tensor) -> tuple[Tensor, Tensor]:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from PIL import Image
 
 from panoctrl.canvas import coverage
-from panoctrl.photos import Picture, opened
-from panoctrl.records import BFoV, PanoObject, PanoRecord, bfov_tensor, check_whole_sphere
+from panoctrl.photos import Picture, open_panorama
+from panoctrl.records import BFoV, PanoObject, PanoRecord, bfov_tensor
 from panoctrl.tasks.generate import Generating
 from panoctrl.xmp import carried_layout, with_layout
 from shared.backbones.flow import Sampling
@@ -39,8 +39,7 @@ class Editing(Generating):
 
         Away from those, its pixels stay as they are. It keeps its size and metadata.
         """
-        network, image = self.network, opened(panorama)
-        check_whole_sphere(image, "the panorama" if isinstance(panorama, Image.Image) else str(panorama))
+        network, image = self.network, open_panorama(panorama)
         network.require("joint", "editing")
         with faults_at("a region to erase"):
             regions = [it if isinstance(it, BFoV) else BFoV.from_numbers(it) for it in erase]

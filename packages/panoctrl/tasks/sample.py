@@ -67,10 +67,8 @@ class Sampler(Parsing):
                 objects = self._objects(layouts)
             else:
                 objects = network.objects(network.parser(texts[True].features, texts[True].mask)[0], texts[True])
-            control, distilled_guidance = (
-                network.prepare(objects, height),
-                network.config.transformer.distilled_guidance,
-            )
+            control = network.prepare(objects, height)
+            distilled_guidance = network.config.transformer.distilled_guidance
 
             def velocity(latents: Tensor, sigma: Tensor, conditioned: bool) -> Tensor:
                 keep = torch.full_like(sigma, conditioned, dtype=torch.bool)
