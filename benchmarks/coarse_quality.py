@@ -4,24 +4,31 @@ MODEL is a trained demo. It has too few blocks to tell, so deeper students are t
 """
 
 import argparse
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 
 import torch
 from torch import Tensor
 
 from benchmarks.bench import coarse_span
 from benchmarks.demos import PACKAGES, Demo
-from benchmarks.likeness import Likeness, with_change
-from benchmarks.students import Scenes, Student, adapted, scenes_of, train
+from benchmarks.likeness import Likeness
+from benchmarks.students import Scenes, Student, scenes_of, trained
 from benchmarks.timing import Table
 from shared.backbones.flow import Flow, Sampling, seeded_noise
 from shared.evaluation.tables import markdown_table
+from shared.training.hardware import tune_for_cpu
 from shared.training.optimizer import OptimizerConfig
 
 DEPTH, LORA_RANK, HELD_OUT_DRAWS, STEPS = 12, 8, 4, 28
 FROM_SCRATCH, ADAPTING = OptimizerConfig(3e-3, "muon"), OptimizerConfig(1e-3, "adamw")
+MEASURES = "Flow loss", "Distance", "Fréchet"
 _HELD_OUT_SEED = 1 << 40
+
+# For each name: what makes its student from a seed, and its share of the steps.
+Contenders = dict[str, tuple[Callable[[int], Student], float]]
+Trained = dict[str, list[Student]]  # one for each seed
 
 
 class Examiner:
@@ -39,34 +46,64 @@ class Examiner:
         return self.flow.sample(lambda noisy, sigma, _: student(noisy, sigma, self.control), self.noise, Sampling())
 
     @torch.no_grad()
-    def __call__(self, students: dict[str, Student]) -> Table:
-        losses = [
-            torch.stack([student.losses(noised, self.control) for noised in self.draws]).mean(0)
-            for student in students.values()
-        ]
-        likeness = self.likeness(list(map(self.drawn, students.values())))
+    def scores(self, student: Student) -> list[float]:
+        loss = torch.stack([student.eval().losses(noised, self.control) for noised in self.draws]).mean()
+        distances, frechet = self.likeness.distances(self.drawn(student))
+        return [loss.item(), distances.mean().item(), frechet]
+
+    def __call__(self, contenders: Trained) -> Table:
+        """Each measure's mean over the seeds, and for each seed its change from the first contender's."""
+        scores = torch.tensor([list(map(self.scores, students)) for students in contenders.values()]).mT
         return [
-            {"Transformer": name, "Flow loss": with_change(loss, losses[0])} | line
-            for name, loss, line in zip(students, losses, likeness, strict=True)
+            {"Transformer": name}
+            | {
+                measure: f"{values.mean():.4f} ({', '.join(f'{it:+.1%}' for it in values / first - 1)})"
+                for measure, values, first in zip(MEASURES, own, scores[0], strict=True)
+            }
+            for name, own in zip(contenders, scores, strict=True)
         ]
 
 
-def measure(demo: Demo, scenes: Scenes, held_out: Scenes, heads: int, steps: int, batch: int) -> Iterator[Table]:
-    def trained(students: dict[str, Student], config: OptimizerConfig, count: int) -> dict[str, Student]:
-        train(students.values(), scenes, demo.network.flow, config, count, batch)
-        return students
+@dataclass
+class School:
+    demo: Demo
+    scenes: Scenes
+    heads: int
+    steps: int
+    batch: int
+    seeds: int
 
-    torch.manual_seed(0)
-    examiner, span = Examiner(demo, held_out), coarse_span(DEPTH)
-    shapes = {f"{DEPTH} blocks": (DEPTH, None), f"{DEPTH} blocks, {span[0]} to {span[1]} coarse": (DEPTH, span)}
-    shapes |= {f"{depth} blocks": (depth, None) for depth in (5, 2)}
-    students = {name: Student(demo.backbone, scenes, heads, *shape) for name, shape in shapes.items()}
-    yield examiner(trained(students, FROM_SCRATCH, steps))
-    whole = students[f"{DEPTH} blocks"]
-    ways = {"LoRA": (None, LORA_RANK), "LoRA, coarse": (span, LORA_RANK), "all weights, coarse": (span, 0)}
-    students = {name: adapted(whole, demo.backbone, scenes, *way) for name, way in ways.items()}
-    untrained = adapted(whole, demo.backbone, scenes, span, 0)
-    yield examiner(trained(students, ADAPTING, steps // 3) | {"coarse, untrained": untrained})
+    def __call__(self, contenders: Contenders, config: OptimizerConfig) -> Trained:
+        def student(make: Callable[[int], Student], share: float, seed: int) -> Student:
+            torch.manual_seed(seed)
+            shift = self.demo.network.flow.config.shift
+            return trained(make(seed), self.scenes, config, shift, round(share * self.steps), self.batch, seed)
+
+        return {name: [student(*it, seed) for seed in range(self.seeds)] for name, it in contenders.items()}
+
+
+def measure(school: School, examiner: Examiner) -> Iterator[Table]:
+    """At full size a coarse step costs about half a whole one. So do half the steps, and so do fewer blocks."""
+    student, span = partial(Student, school.demo.backbone, school.scenes, school.heads), coarse_span(DEPTH)
+    contenders: Contenders = {
+        f"{DEPTH} blocks": (lambda _: student(DEPTH), 1),
+        "half the steps": (lambda _: student(DEPTH), 0.5),
+        "5 blocks": (lambda _: student(5), 1),
+        "coarse blocks": (lambda _: student(DEPTH, span), 1),
+        "blind": (lambda _: student(DEPTH, blind=True), 1),
+    }
+    from_scratch = school(contenders, FROM_SCRATCH)
+    yield examiner(from_scratch)
+
+    def adapting(coarse_blocks: list[int] | None) -> Callable[[int], Student]:
+        return lambda seed: student(DEPTH, coarse_blocks).adapting(from_scratch["blind"][seed], LORA_RANK)
+
+    contenders = {
+        "LoRA": (adapting(None), 1),
+        "LoRA, half the steps": (adapting(None), 0.5),
+        "LoRA, coarse blocks": (adapting(span), 1),
+    }
+    yield examiner(school(contenders, ADAPTING))
 
 
 def main() -> None:
@@ -74,14 +111,17 @@ def main() -> None:
     parser.add_argument("package", choices=PACKAGES)
     parser.add_argument("model")
     parser.add_argument("--heads", type=int, default=2, help="of the demo's width each")
-    parser.add_argument("--steps", type=int, default=500, help="from scratch; adapting takes a third as many")
-    parser.add_argument("--batch", type=int, default=4)
-    parser.add_argument("--scenes", type=int, default=250, help="to train on")
-    parser.add_argument("--held-out", type=int, default=24)
+    parser.add_argument("--steps", type=int, default=300, help="from scratch, and again to adapt")
+    parser.add_argument("--batch", type=int, default=8)
+    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--scenes", type=int, default=600, help="to train on")
+    parser.add_argument("--held-out", type=int, default=32)
     arguments = parser.parse_args()
+    tune_for_cpu()
     demo = Demo(arguments.package, arguments.model)
-    scenes = scenes_of(demo, "train", arguments.scenes), scenes_of(demo, "test", arguments.held_out)
-    for table in measure(demo, *scenes, arguments.heads, arguments.steps, arguments.batch):
+    scenes = scenes_of(demo, "train", arguments.scenes)
+    school = School(demo, scenes, arguments.heads, arguments.steps, arguments.batch, arguments.seeds)
+    for table in measure(school, Examiner(demo, scenes_of(demo, "test", arguments.held_out))):
         print(markdown_table(table), flush=True)
 
 

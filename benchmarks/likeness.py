@@ -21,7 +21,8 @@ def with_change(values: Tensor, first: Tensor) -> str:
 
 
 def _frechet(drawn: Tensor, true: Tensor) -> float:
-    rows = torch.cat([F.pad(it.flatten(0, 1), (1, 0), value=real) for real, it in enumerate((drawn, true))]).double()
+    rows = torch.cat([F.pad(it.flatten(0, 1), (1, 0), value=real) for real, it in enumerate((drawn, true))])
+    rows = rows.cpu().double()
     return FrechetDistance(drawn.shape[-1]).statistic(rows, rows.new_ones(1, len(rows))).item()
 
 
@@ -44,11 +45,12 @@ class Likeness:
                 features.append(self.encoder(imagenet_normalised(127.5 * (pictures + 1))).last_hidden_state)
         return F.normalize(torch.cat(features).float(), dim=-1)
 
+    def distances(self, latents: Tensor) -> tuple[Tensor, float]:
+        """The cosine distance (N,) from each scene's true picture, and Fréchet's from all."""
+        features = self._features(latents)
+        return 1 - (features * self.true_features).sum(-1).mean(1), _frechet(features, self.true_features)
+
     def __call__(self, drawn: list[Tensor]) -> Table:
-        """For each contender's latents: the cosine distance from each scene's true picture, and Fréchet's from all."""
-        features = list(map(self._features, drawn))
-        distances = [1 - (it * self.true_features).sum(-1).mean(1) for it in features]
-        return [
-            {"Distance": with_change(distance, distances[0]), "Fréchet": f"{_frechet(it, self.true_features):.4f}"}
-            for it, distance in zip(features, distances, strict=True)
-        ]
+        """A line for each contender's latents."""
+        found = list(map(self.distances, drawn))
+        return [{"Distance": with_change(each, found[0][0]), "Fréchet": f"{whole:.4f}"} for each, whole in found]

@@ -1,10 +1,10 @@
 """Transformers deeper than a demo's, which learn to draw its latents.
 
-Each is given what the trained demo adds to the image tokens for a scene, and all see the same batches and noise.
+Each is given what the trained demo adds to the image tokens for a scene, and those of one seed see the same
+batches and noise.
 """
 
-import random
-from collections.abc import Iterable
+import math
 from dataclasses import replace
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -17,19 +17,17 @@ from torch.nn import functional as F
 from benchmarks.demos import Demo
 from shared.backbones.backbone import Backbone
 from shared.backbones.family import BeforeBlock, Sizes
-from shared.backbones.flow import Flow, Noised
+from shared.backbones.flow import Noised
 from shared.backbones.text import Embedding
 from shared.networks.devices import fast_autocast, has_native_bf16
 from shared.networks.layers import zeroed
+from shared.progress import progress
 from shared.training.optimizer import OptimizerConfig, build_optimizer, rate_factor
 
 
 class Scenes(NamedTuple):
     latents: Tensor  # (N, C, h, w)
     control: Tensor  # (N, tokens, width)
-
-    def take(self, rows: Any) -> Scenes:
-        return Scenes(self.latents[rows], self.control[rows])
 
 
 @torch.no_grad()
@@ -43,13 +41,27 @@ def scenes_of(demo: Demo, split: str, count: int) -> Scenes:
         controls.append(image)
         return latents
 
-    with patch.object(backbone, "predict", note):
+    with (
+        patch.object(backbone, "predict", note),
+        # Neither the pictures nor the spatial text has a part in the control.
+        patch.object(demo.network.autoencoder, "decode", lambda latents: torch.zeros(len(latents), 3, 2, 4)),
+        patch.object(demo.pipeline, "write_lines", lambda prompts, _: [[] for _ in prompts], create=True),
+    ):
         demo.pipeline.generate([record for _, record in drawn], steps=1, guidance=1)
     return Scenes(demo.latents(drawn), torch.cat(controls))
 
 
 class Student(Backbone):
-    def __init__(self, demo: Backbone, scenes: Scenes, heads: int, depth: int, coarse_blocks: list[int] | None) -> None:
+    def __init__(
+        self,
+        demo: Backbone,
+        scenes: Scenes,
+        heads: int,
+        depth: int,
+        coarse_blocks: list[int] | None = None,
+        blind: bool = False,
+    ) -> None:
+        """A `blind` one is not shown the control, as a published transformer was not."""
         dual = max(depth // 3, 1) if "num_single_layers" in demo.transformer_config.config else depth
         layers = {"num_attention_heads": heads, "num_layers": dual}
         layers |= {"num_single_layers": depth - dual} if dual < depth else {}
@@ -57,8 +69,7 @@ class Student(Backbone):
             demo.transformer_config, config=demo.transformer_config.config | layers, coarse_blocks=coarse_blocks
         )
         super().__init__(demo.family, config, Sizes(scenes.latents.shape[1], 8, 8), scenes.latents.shape[-1])
-        self.control = zeroed(nn.Linear(demo.width, self.width))
-        self.to(scenes.latents.device)
+        self.control = zeroed(nn.Linear(demo.width, self.width)).requires_grad_(not blind)
 
     def forward(self, latents: Tensor, sigma: Tensor, control: Tensor) -> Tensor:
         def before_block(_: int, text: Tensor, image: Tensor) -> tuple[Tensor, Tensor]:
@@ -71,30 +82,30 @@ class Student(Backbone):
     def losses(self, noised: Noised, control: Tensor) -> Tensor:
         return (self(noised.latents, noised.sigma, control) - noised.velocity).square().mean((1, 2, 3))
 
+    def adapting(self, pretrained: Student, rank: int) -> Student:
+        """Take its weights. Only adapters and new layers will train."""
+        self.load_state_dict(pretrained.state_dict(), strict=False)
+        adapters = LoraConfig(r=rank, lora_alpha=rank, target_modules=self.family.lora_targets)
+        inject_adapter_in_model(adapters, self.transformer)
+        return self
 
-def adapted(trained: Student, demo: Backbone, scenes: Scenes, coarse_blocks: list[int] | None, rank: int) -> Student:
-    """A copy that stands for a pretrained transformer. With a rank, only its adapters and new branches train."""
-    student = Student(
-        demo, scenes, trained.transformer.config.num_attention_heads, len(trained.blocks()), coarse_blocks
-    )
-    student.load_state_dict(trained.state_dict(), strict=False)
-    if rank:
-        adapters = LoraConfig(r=rank, lora_alpha=rank, target_modules=demo.family.lora_targets)
-        inject_adapter_in_model(adapters, student.transformer)
+
+def trained(
+    student: Student, scenes: Scenes, config: OptimizerConfig, shift: float, steps: int, size: int, seed: int
+) -> Student:
+    """`shift` is the noise schedule's, and `size` a batch's."""
+    device = scenes.latents.device
+    optimizer = build_optimizer(student.to(device), config, has_native_bf16(device))
+    generator = torch.Generator(device).manual_seed(seed)
+    for step in progress(range(steps), "Training"):
+        rows = torch.randint(len(scenes.latents), (size,), generator=generator, device=device)
+        latents = scenes.latents[rows]
+        sigma = (torch.randn(size, generator=generator, device=device) + math.log(shift)).sigmoid()
+        noise = torch.randn(latents.shape, generator=generator, device=device)
+        noised = Noised(latents.lerp(noise, sigma[:, None, None, None]), sigma, noise - latents, sigma > 0)
+        student.losses(noised, scenes.control[rows]).mean().backward()
+        nn.utils.clip_grad_norm_(student.parameters(), 1.0)
+        optimizer.scale_rates(rate_factor(step, steps, config))
+        optimizer.step()
+        optimizer.zero_grad()
     return student
-
-
-def train(
-    students: Iterable[Student], scenes: Scenes, flow: Flow, config: OptimizerConfig, steps: int, size: int
-) -> None:
-    """`size` is that of a batch."""
-    for student in students:
-        optimizer = build_optimizer(student, config, has_native_bf16(scenes.latents.device))
-        for step in range(steps):
-            latents, control = scenes.take(random.Random(step).choices(range(len(scenes.latents)), k=size))
-            noised = flow.add_noise(latents, range(step * size, (step + 1) * size))
-            student.losses(noised, control).mean().backward()
-            nn.utils.clip_grad_norm_(student.parameters(), 1.0)
-            optimizer.scale_rates(rate_factor(step, steps, config))
-            optimizer.step()
-            optimizer.zero_grad()
