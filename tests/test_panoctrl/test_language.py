@@ -49,6 +49,13 @@ def test_captions_are_varied_and_held_out_wordings_are_new():
     assert unseen and not seen & unseen
 
 
+def test_a_thing_with_no_direction_is_never_written_as_if_it_shared_one():
+    sofa, lamp = grouped([thing("sofa", 90), thing("lamp", -90)])
+    sofa.directed = False
+    written = "\0".join(write_prompt([sofa, lamp], random.Random(seed)).text.lower() for seed in range(3000))
+    assert "a lamp on my left" in written and not re.search(r"a sofa and a lamp (on|to) (my|the|your) left", written)
+
+
 def test_the_grammar_writes_none_of_the_benchmark_s_held_out_constructions():
     cases = (Path(__file__).parents[2] / "benchmarks/held_out_prompts.jsonl").read_text().splitlines()
     layouts = LayoutSampler([])

@@ -67,7 +67,7 @@ def write_prompt(
 def _seems_to_share_a_direction(text: str, spans: list[dict[str, Span]]) -> bool:
     """`A sofa and a lamp on my left` puts both there, so it must not be written of a sofa that has no place."""
     return any(
-        one["clause"] == one["description"]
+        one["clause"][1] == one["description"][1]
         and "direction" not in one
         and text[one["clause"][1] : two["description"][0]] in (" and ", " & ")
         and 0 < two.get("direction", (0, 0))[0] - two["description"][1] < 2
