@@ -12,7 +12,6 @@ from panoctrl.networks.parser import LAT_BINS, LON_BINS, Parse
 from panoctrl.targets import UNKNOWN, Targets
 from shared.geometry import bfov_mask, sector_index, spherical_distance_deg
 from shared.geometry.sphere import POLAR_SECTOR_LAT_DEG
-from shared.transfer import sent_to
 
 # Dearer than any other way to match.
 _FORBIDDEN = 1e3
@@ -101,12 +100,11 @@ def hungarian_match(costs: Tensor, candidate: Tensor, present: Tensor) -> Tensor
     """Costs (B, Q, N) -> (B, Q) each candidate's target, or -1. Real entries come first in both masks."""
     matched = torch.full(costs.shape[:2], -1).numpy()
     # A non-finite cost must reach the check on the loss, which names the samples.
-    finite, counts = costs.detach().nan_to_num(0, 0, 0), torch.stack([candidate.sum(1), present.sum(1)], 1)
-    matrices = finite.cpu().numpy()  # the one wait for the device
-    for row, (candidates, targets) in enumerate(counts.tolist()):
+    matrices = costs.detach().nan_to_num(0, 0, 0).cpu().numpy()
+    for row, (candidates, targets) in enumerate(zip(candidate.sum(1).tolist(), present.sum(1).tolist(), strict=True)):
         chosen, assigned = linear_sum_assignment(matrices[row, :candidates, :targets])
         matched[row, chosen] = assigned
-    return sent_to(torch.from_numpy(matched), costs.device)
+    return torch.from_numpy(matched).to(costs.device)
 
 
 def parse_loss(parse: Parse, targets: Targets, weights: LossWeights, by_token: bool = False) -> tuple[Tensor, Tensor]:

@@ -40,11 +40,8 @@ OF_THINGS = lines("""
     (that|which) (i|we|you|someone|my mother|nobody) ({transitive_ed}|bought|found|made|can't miss|just passed)(|| last year| earlier)
     (that|which) (has seen better days|is hard to see|is easy to miss|stands out|takes up a lot of space|sticks out|is (switched|turned) (on|off)|is falling apart|leads (outside|nowhere|upstairs)|goes (up|down)|doesn't work)
     ((that|which) {predicate}|{doing} {what}|{did} {of} {what}|(of|with|without|for) {what}|whose {notion} {predicate})
-    ((meant|built|made) for (two|three|four|six|2|4) (people|guests|players)|(aged|model|size|type|mark|from aisle) (two|three|four|five|2|3|7)|(two|three|five|4|10) (years|centuries) old|with room for (two|three|four|6))
-    (with|that {has}|showing) ({colour} (lines|text|letters|writing|trim|stripes|borders|lights|paint)|what (looks like|appears to be) {stuff}|(a lot of|lots of|a bunch of|some) {stuff})(| (painted|written|printed|drawn|hanging|stuck) (on|across|along) {them}| on {them}| in {them}| around {them})
-    (that|which) {is} ({colour}(| and {colour})|(kind of|sort of|a bit|partly|barely) ({adjective}|blurry|visible|hidden|cut off)|(just |)(big|small|wide|tall) enough|(shaped|made|painted) like {a_noun})
-    ((to|of|from|for|into) the (|{mood} ){only_place}|or {a_noun}|{verbing}|{posed}|(closest|nearest|next) to {me}|(farthest|furthest|away) from {me})
-    (of some (sort|kind)|type of thing|or something|thing|or whatever it is|on wheels|on legs|for sale|in (good|poor) condition|in (full |)bloom|under construction|on fire|at anchor)
+    (for (two|three|four|six|2|4) (people|guests|players|hours)|(aged|model|size|type|mark|from aisle) (two|three|four|five|2|3|7)|(two|three|five|4|10) (years|centuries) old|with room for (two|three|four|6))
+    (of some (sort|kind)|or something|thing|or whatever it is|on wheels|on legs|for sale|in (good|poor) condition|in (full |)bloom|under construction|on fire|at anchor)
 """)
 OF_PEOPLE = lines("""
     (wearing|wearing|in|in|dressed in|with|who {is} wearing|that {is} wearing) {outfit}
@@ -77,11 +74,6 @@ AFTER_THINGS = lines("""
     (,|.|;) (the|{their}) (top|bottom|front|back|left side|right side|far end|nearer part|rest) (of {them} |)(is|looks) ({adjective}|{colour}|in shadow|hidden|covered in {stuff})
     (,|.|;| and) (you can't miss|look at|focus on|go to|note|remember|walk up to|zoom in on|i like) {them}
 """)
-AFTER_SEVERAL = lines("""
-    (,|:| -|;) one ({colour}|{adjective}|with {a_part})(,| and|, and) (one|the other|another|the rest|the others) ({colour}|{adjective}|{colour} and {colour}|without)
-    (,|;|.) (each|all|both|some|one|two|most|the (first|middle|last|nearer) one|the one in the middle) (with ({a_part}|{adjective} {parts}|{stuff})|{adjective}|{verbing} {manner}|(has|doesn't have) {a_part})
-    (,|) (side by side|in a (row|line|circle)|close together|evenly spaced|of different (sizes|colours)|one after another)
-""")
 AFTER_PEOPLE = lines("""
     (,|.|;|, and| and) {they} {is} (wearing|dressed in|in) {outfit}(|| and {outfit}| and (holding|carrying) {held})
     (,|.|;|, and| and) {they} ({is} holding|{is} carrying|{has}) {held}(|| in {their} (left |right |)hand)
@@ -93,7 +85,6 @@ AFTER_PEOPLE = lines("""
 # These come before a thing, and still mean that thing.
 PARTITIVES = lines("""
     the (left|right|far|near|front|back|other|left-hand|right-hand) (side|edge|end|corner|half) of
-    the ((upper|lower|top|bottom) (left|right)(| hand) (corner|part|edge)|(very |)(centre|center|middle|end|top|foot)|({colour}|{adjective}) (part|side|half|section|portion|area|lines)) of
     (the (top|bottom|base|front|back|middle|corner|edge|outline|silhouette|remains|tip)|part|a bit|a glimpse|a good view|most|half) of
     (what (looks like|appears to be|seems to be|might be|is left of)|something like|maybe|probably|just|only|also|like)
 """)

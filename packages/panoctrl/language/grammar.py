@@ -80,21 +80,17 @@ class _Writer(Phrases):
         super().__init__(mentions, words)
         # With no verb, it can follow `a room with`.
         self.verbless = (not words.spoken and self.rng.random() < 0.42) or len(mentions) > 5
-        self.has_sentences = False
 
     def write(self) -> str:
         rng, mentions, words = self.rng, self.mentions, self.words
-        if mentions and all(it.directed and not it.relation for it in mentions) and rng.random() < 0.13:
+        if mentions and all(it.directed and not it.relation for it in mentions) and rng.random() < 0.1:
             return self._surround(self._terse())
-        if words.spoken and not mentions:
-            return words.fill("{aimless}(||(,|.| and| and then) {aimless})(|.)")
-        clauses = self._listed_first() if 0 < len(mentions) < 6 and rng.random() < 0.1 else []
-        clauses += self._in_turn()
+        clauses = self._listed_first() if 0 < len(mentions) < 5 and rng.random() < 0.07 else self._in_turn()
         if rng.random() < 0.06:
             clauses.insert(rng.randint(self.verbless, max(len(clauses), 1)), self._absent())
         if not self.verbless and rng.random() < 0.1:
             clauses.insert(rng.randint(0, len(clauses)), words.say(chatter.THINGLESS))
-        if self.verbless and rng.random() < 0.75 and not self.has_sentences:
+        if self.verbless and rng.random() < 0.75:
             body = join_phrases(clauses) if rng.random() < 0.7 else rng.choice([", ", ", ", " and "]).join(clauses)
         else:
             body = "".join(rng.choice(book.JOINTS) * bool(number) + clause for number, clause in enumerate(clauses))
@@ -104,13 +100,12 @@ class _Writer(Phrases):
         if not (words.spoken and mentions):
             return self._surround(body)
         body = words.say(spoken.OPENERS, clause=body) if rng.random() < 0.2 else body
-        body += words.say(spoken.CLOSERS) if rng.random() < 0.16 else ""
+        body += words.say(spoken.CLOSERS) if rng.random() < 0.12 else ""
         return self._surround(body) if rng.random() < 0.1 else body + rng.choice(["", "."])
 
     def _terse(self) -> str:
         terse, self.verbless = self.words.pick(book.TERSE), False
-        unpunctuated = [" "] * 4 * (terse in book.TERSE[:3])
-        joint = self.rng.choice([", ", ", ", ". ", "; ", " / ", " | ", "\n", " + ", "\n- ", " and ", *unpunctuated])
+        joint = self.rng.choice([", ", ". ", "; ", " / ", " | ", "\n", *[" "] * 3 * (terse == book.TERSE[0])])
         items = [
             marked(self._say([terse], index) + self.facing_phrase(index), "clause", [index])
             for index in range(len(self.mentions))
@@ -142,34 +137,22 @@ class _Writer(Phrases):
         clauses: list[str] = []
         while (index := len(self.named)) < len(self.mentions):
             pair = self._pair(index, index + 1) if index + 1 < len(self.mentions) else None
-            clause = pair or self._single(index)
-            if clauses and self.words.spoken and len(self.named) == index + 1 and self.rng.random() < 0.06:
-                clause = f"{self.words.fill(spoken.PAUSE)} {clause}"
-            clauses.append(clause)
+            clauses.append(pair or self._single(index))
         return clauses
 
     def _listed_first(self) -> list[str]:
-        """`A sofa and a lamp. The sofa is on my left.` The list may leave the last things for later."""
-        rng, mentions = self.rng, self.mentions
-        count = rng.choice([len(mentions), len(mentions), rng.randint(1, len(mentions))])
-        while count < len(mentions) and mentions[count - 1].landmark == count:
-            count += 1
-        self.flanking -= set(range(count))
-        listed = [marked(self.description(index), "clause", [index]) for index in range(count)]
-        lead = self.words.fill(book.LIST_LEADS) * (not self.verbless)
-        sentences = [lead + (join_phrases(listed) if rng.random() < 0.85 else ", ".join(listed))]
-        for index in rng.sample(range(count), count) if rng.random() < 0.4 else range(count):
-            mention = mentions[index]
+        """`A sofa and a lamp. The sofa is on my left.`"""
+        self.flanking.clear()
+        listed = [marked(self.description(index), "clause", [index]) for index in range(len(self.mentions))]
+        sentences = [self.words.fill(book.LIST_LEADS) * (not self.verbless) + join_phrases(listed)]
+        for index, mention in enumerate(self.mentions):
             if mention.directed:
-                again = self._say(["{they}"], index) if count == 1 and rng.random() < 0.3 else self.again(index)
-                sentences.append(self._say(book.PLACED_LATER, index, it=again) + self.facing_phrase(index))
+                sentences.append(self._say(book.PLACED_LATER, index, it=self.again(index)) + self.facing_phrase(index))
             if mention.landmark is not None:
                 link = f"{self.link_words(index)} {self.again(mention.landmark)}"
                 where = marked(link, "link", [index])
                 sentences.append(self._say(book.PLACED_LATER, index, it=self.again(index), where=where))
-        self.has_sentences = len(sentences) > 1 or count < len(mentions)
-        joints = (rng.choice([". ", ". ", ". ", "; ", ", ", ": ", " - ", ", with "]), rng.choice(book.JOINTS))
-        return [joints[0].join(filter(None, [sentences[0], joints[1].join(sentences[1:])]))]
+        return [self.rng.choice([". ", ". ", "; ", ", "]).join(sentences)]
 
     def _facings_left(self) -> str:
         """`The sofa faces the tv.`"""
@@ -191,7 +174,7 @@ class _Writer(Phrases):
         else:
             linked, undirected, directed = book.LINKED_SENTENCES, book.UNDIRECTED_SENTENCES, book.SENTENCES
         sector = mention.thing.bfov.sector
-        if sector in book.SENTENCES_BY_SECTOR and not self.verbless and self.rng.random() < 0.16 + 0.1 * is_spoken:
+        if sector in book.SENTENCES_BY_SECTOR and not self.verbless and self.rng.random() < 0.16:
             directed = book.SENTENCES_BY_SECTOR[sector] + book.OPENINGS_BY_SECTOR[sector] * (not index)
         if mention.relation and mention.directed:
             linked = book.DIRECTED_AND_LINKED[: 2 if self.verbless else None]
@@ -228,11 +211,6 @@ class _Writer(Phrases):
             return None
         if one.target == second and self.rng.random() < 0.8:
             return self._facing_another(first, second)
-        if two.directed and not self.verbless and self.rng.random() < (0.45 if self.words.spoken else 0.04):
-            if not one.directed:
-                return self._steering(spoken.BY_WAY_OF, first, second)
-            if one.thing.bfov.sector == "front":
-                return self._steering(spoken.FACING_FIRST, first, second)
         if not (one.directed and two.directed):
             return None
         sectors, chance = {one.thing.bfov.sector, two.thing.bfov.sector}, self.rng.random()
@@ -250,11 +228,6 @@ class _Writer(Phrases):
             options = book.TWINS_FLANKING if sectors == {"left", "right"} and chance < 0.6 else book.TWINS
             return self._clause(options, first, second, **shared | other)
         return self._clause(book.ANY_PAIR, first, second, **other) if chance < 0.05 else None
-
-    def _steering(self, options: Sequence[str], first: int, second: int) -> str:
-        """`Walk towards the desk so that the door is on your left`, where only the door is."""
-        start = self._clause(options, first)
-        return start + self.words.fill(spoken.SO_THAT) + self._clause(spoken.OUTCOMES, second)
 
     def _introducing(self, first: int) -> str:
         """`A vase on a table by a window on my left`, where each landmark is new."""
@@ -325,15 +298,7 @@ class _Writer(Phrases):
             indices.append(indices[-1] + 1)
         where, turn = (partial(self.direction, table, *indices) for table in (None, book.TURNS))
         options = spoken.TOGETHER if self.words.spoken else book.TOGETHER
-        return self._clause(
-            options,
-            *indices,
-            all=partial(self._listed, indices),
-            rest=partial(self._listed, indices[1:]),
-            where=where,
-            turn=turn,
-            label=partial(self.direction, book.LABELS, *indices),
-        )
+        return self._clause(options, *indices, all=partial(self._listed, indices), where=where, turn=turn)
 
     def _remark(self) -> str:
         index, *others = self.rng.sample(range(len(self.mentions)), min(len(self.mentions), 2))
@@ -356,14 +321,9 @@ class _Writer(Phrases):
         rng, words = self.rng, self.words
         first = self.mentions[0] if self.mentions else None
         # With no place before it, `a beach with a boat` would be read as the place.
-        noun = first and not first.directed and bare_phrase(first.thing).split()[-1]
-        like_a_place = noun in scenery.PLACES
+        like_a_place = first and not first.directed and bare_phrase(first.thing).split()[-1] in scenery.PLACES
         if not first:
-            body = ", ".join(filter(None, [words.setting(alone=True) * (rng.random() < 0.92), body]))
-        elif noun in scenery.STRUCTURES and first.relation and rng.random() < 0.7:
-            pass  # `A castle on a hill` is seen from outside.
-        elif noun in scenery.STRUCTURES and len(self.mentions) == 1 and rng.random() < 0.7:
-            body += words.fill(" {within}")
+            body = ", ".join(filter(None, [words.setting() * (rng.random() < 0.92), body]))
         elif like_a_place or rng.random() < (0.45 if first.directed else 0.7):
             if self.verbless and rng.random() < 0.7:
                 joint = f"{rng.choice(['', '', '', ','])} {words.say(scenery.HOLDS)} "
@@ -372,14 +332,13 @@ class _Writer(Phrases):
                 joint = words.fill("(. |. |. |, |, |: | where | - |; |, {style}, |. {style}. )", style=style)
             body = words.setting() + joint + body
         elif rng.random() < 0.3:
-            body += words.fill("( | | |, |, all |, set ){within}") if rng.random() < 0.75 else f". {words.setting()}"
-        elif rng.random() < 0.15:
-            body = f"{words.say(scenery.PICTURES)} {body}" if self.verbless else body
+            within = words.fill("( in| in| inside|, in|, all in|, set in) ") + with_article(
+                words.fill("(|{mood} ){place}")
+            )
+            body += within if rng.random() < 0.75 else f". {words.setting()}"
         share = 0.27
         while rng.random() < share:
             style = words.say(scenery.STYLES if rng.random() < 0.88 else chatter.THINGLESS)
-            if rng.random() < 0.08 and len(style.split()) < 3 and not style.startswith("th"):  # a tag, not a remark
-                style = words.fill(scenery.WEIGHTED, style=style)
-            joint, share = rng.choice([", ", ", ", ", ", ". ", ". ", " | ", " - ", "; "]) * bool(body), 0.4
+            joint, share = rng.choice([", ", ", ", ". "]) * bool(body), 0.33
             body = style + joint + body if rng.random() < 0.25 else body + joint + style
         return body and body + rng.choice(["", "", "", "", ".", ".", ".", "!"])

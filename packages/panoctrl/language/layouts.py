@@ -10,13 +10,13 @@ from panoctrl.language import things
 from panoctrl.language import vocabulary as words
 from panoctrl.language.mentions import Facing, Mention, Relation
 from panoctrl.language.nouns import HABITS, Habit, bare_phrase, is_plural, plural
-from panoctrl.language.scenery import PLACES, STRUCTURES
+from panoctrl.language.scenery import PLACES
 from panoctrl.records import BFoV, PanoObject
 from shared.geometry.sphere import POLAR_SECTOR_LAT_DEG
 from shared.records.categories import UNKNOWN_CATEGORY
 
 # How often a prompt has 0, 1, 2, ... mentions. A few have more than there are queries, so that this can be noticed.
-_MENTION_WEIGHTS = (9, 25, 35, 21, 8, 2, 0.7, 0.5, 0.6, 0.6, 0.4, 0.2)
+_MENTION_WEIGHTS = (7, 24, 35, 21, 8, 2, 0.7, 0.5, 0.6, 0.6, 0.4, 0.2)
 # How often a mention counts 1, 2, 3, ... things.
 _COUNT_WEIGHTS = (190, 16, 12, 9, 7, 6, 4, 4, 1.5, 1.5, 0.7, 1.5, *[0.4] * 8)
 # In the order of `Relation`, from BESIDE.
@@ -25,11 +25,10 @@ _RELATION_WEIGHTS = (29, 4, 4, 10, 17, 15, 11, 6, 5)
 _FACING_WEIGHTS = (20, 2.5, 11, 2, 15, 2, 11, 2.5, 1.5, 1.5, 1.5, 1.5, 26, 4, 12)
 _FACING_SHARE = 0.12
 # With a direction, these are things too.
-_BACKDROPS = (*PLACES, *["wall"] * 70, "area", "section", "ceiling", "floor")
+_BACKDROPS = (*PLACES, *["wall"] * 40, "area", "section", "ceiling", "floor")
 _UNKNOWN_HABIT = Habit(-10, 30, 35)
 _PROPER_HABIT = Habit(10, 40, 35)
 _OTHER_NOUNS = tuple(things.OTHER_NOUNS)
-_ALL_NOUNS = (*HABITS, *_OTHER_NOUNS, *PLACES)
 _HIGH_NOUNS = tuple(noun for noun, habit in (HABITS | things.OTHER_NOUNS).items() if habit.lat > 30)
 
 
@@ -67,7 +66,7 @@ class LayoutSampler:
 
     def sample(self, rng: random.Random) -> list[Mention]:
         """What a prompt is to say. Of a thing with no direction, the longitude means nothing."""
-        directed_share = rng.choices([1.0, 0.6, 0.0], [40, 33, 27])[0]
+        directed_share = rng.choices([1.0, 0.65, 0.0], [42, 26, 32])[0]
         mentions: list[Mention] = []
         for index in range(rng.choices(range(len(_MENTION_WEIGHTS)), _MENTION_WEIGHTS)[0]):
             directed = rng.random() < directed_share
@@ -85,8 +84,7 @@ class LayoutSampler:
                 if index and rng.random() < 0.05:  # `a desk on my left, by the door`
                     mention.relation, mention.landmark = _relation(rng), rng.randrange(index)
             else:
-                noun = rng.choice(STRUCTURES) if not index and rng.random() < 0.1 else None
-                mention = replace(self._mention(rng, noun), directed=False)
+                mention = replace(self._mention(rng), directed=False)
             mentions.append(mention)
         # Some are placed by a thing that is named after them: `a clock ahead, above a desk`.
         for index, (mention, after) in enumerate(pairwise(mentions)):
@@ -95,7 +93,7 @@ class LayoutSampler:
                 start = mention
             elif mention.directed or (start.directed and after.directed):
                 continue
-            if alone and rng.random() < (0.5 if start.directed or after.directed or start is not mention else 0.25):
+            if alone and rng.random() < (0.6 if start.directed or after.directed else 0.22):
                 mention.relation = _relation(rng)
                 mention.landmark = index + 1
         for index, mention in enumerate(mentions):
@@ -155,23 +153,16 @@ class LayoutSampler:
             noun = noun if numberless else f"{rng.choice(things.COLLECTIVES)} of {noun}"
         kinds = (words.QUALITIES, 0.3), (words.QUALITIES, 0.05), (words.COLOURS, 0.17), (words.MATERIALS, 0.12)
         modifiers = [rng.choice(kind) for kind, share in (*kinds, (things.PURPOSES, 0.07)) if rng.random() < share]
-        if rng.random() < 0.05:  # any noun can say what kind a thing is, and so can a word that is new
-            modifiers.append(rng.choice(_ALL_NOUNS) if rng.random() < 0.7 else things.coinage(rng))
-        if rng.random() < 0.1:
-            rng.shuffle(modifiers)
-        if modifiers and rng.random() < 0.14:  # `a large, worn table`, `a slightly worn table`
-            opening = rng.choice(words.QUALITIES) + rng.choice([",", ",", ",", " and"])
-            modifiers.insert(0, opening if rng.random() < 0.7 else rng.choice(words.DEGREES))
         thing = PanoObject(category=category, phrase=" ".join([*modifiers, noun]), bfov=bfov)
         return Mention([thing] * (1 if numberless else count), numberless=numberless)
 
     def _noun(self, rng: random.Random) -> str:
         chance = rng.random()
-        if chance < 0.38:
+        if chance < 0.42:
             return rng.choice(self.seen if self.seen and chance < 0.14 else self.categories)
-        if chance < 0.46:
-            return rng.choice(things.PEOPLE) if chance < 0.435 else "person"
-        if chance < 0.475:
+        if chance < 0.5:
+            return rng.choice(things.PEOPLE) if chance < 0.47 else "person"
+        if chance < 0.52:
             return rng.choice(things.PROPER_NOUNS)
         if chance < 0.87:
             return rng.choice(_OTHER_NOUNS)
@@ -179,4 +170,6 @@ class LayoutSampler:
             return f"{rng.choice(things.PURPOSES if chance < 0.925 else _OTHER_NOUNS)} {rng.choice(things.HEADS)}"
         if chance < 0.97:
             return rng.choice(things.MASS_NOUNS)
-        return things.coinage(rng)
+        # A word that the text encoder has never seen, as many real names are.
+        first, second = (rng.choice(_OTHER_NOUNS).split()[-1] for _ in range(2))
+        return first[: rng.randint(3, 5)] + second[-rng.randint(3, 5) :]

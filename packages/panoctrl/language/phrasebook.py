@@ -32,7 +32,6 @@ DIRECTIONS = {
         ((on|against|along) the (north|northern) (wall|side)|(at|on) the north end|north of {me})
         (|right |directly |just |straight )in front of {me}
         (a (little|bit|few (steps|feet|metres))|some way|not far|far|way|off|somewhere|immediately|down and|up and|close|out|in the distance) (in front of {me}|ahead(| of {me}))
-        (in the (centre|center|middle) of the (room|room|scene|frame|image|floor|{only_place})|at the (centre|center|(far |)end of the {only_place})|in the (foreground|distance|background)(,|) (ahead|in front of {me})|on the horizon ahead|(up|above|low) and in front of {me})
         (up front|(centre|center) (front|stage|frame)|dead (centre|center)|in front of {my} (face|nose|eyes)|infront(| of {me})|to the fore|on the wall opposite {me}|where i am looking|in the direction you are facing|at {my} twelve)
     """),
     "back": lines("""
@@ -59,9 +58,8 @@ DIRECTIONS = {
         (to the|in the|due|to {my}|towards the|at the) {compass}(||| of {me})
         ((on|against|along) the {compass}(|ern) (wall|side)|on the {compass}ern horizon|{compass} of {me})
         (on|to|to) {my} {side}
-        (in the ({side} (foreground|background|distance)|(upper|lower|top|bottom) {side})|to the far {side}|(in the (foreground|background|distance)|on the horizon|outside|above {me}|up high|down low)(,|) (on|to) (the|{my}) {side}|(up|down) and to (the|{my}) {side}|(on|to|along) the {side}(| side) of the {only_place}|(on|to) {my} {side}(-| )hand)
         (a (little|bit|few (steps|feet|metres))|slightly|just off|far off|way over|somewhere|somewhere over|further along|not far|away|low down|over there|all the way|a little way off|in the distance|sort of|more) (to|to|on) (the|{my}) {side}
-        ((on|to|at) {my} (immediate|far|direct|near) {side}|towards {my} {side}|(on|to|at) {side}|(on|to) (the|{my}) {initial}|{side}ward|off {side}|stage {side}|camera {side}|on the {side} of the (room|scene|frame|view|picture|image)|(along|down|up) the {side}(| side| edge)|(on|to) the {side} of where (i am|you are|we stand|you (started|are standing|are looking))|on the one (to|on) (the|{my}) {side}|(in|on) the (corner|distance|ground|floor|area|space|part of the room) (to|on) (the|{my}) {side})
+        ((on|to|at) {my} (immediate|far|direct|near) {side}|towards {my} {side}|(on|to) {side}|off {side}|stage {side}|camera {side}|on the {side} of the (room|scene|frame|view|picture|image)|(along|down|up) the {side}(| side| edge)|(on|to) the {side} of where (i am|you are|we stand|you (started|are standing|are looking))|on the one (to|on) (the|{my}) {side}|(in|on) the (corner|distance|ground|floor|area|space|part of the room) (to|on) (the|{my}) {side})
     """),
     "front-side": lines("""
         (at|to|on|in) (the|{my}) front(-| ){side}
@@ -103,9 +101,9 @@ DIRECTIONS = {
     """),
 }
 LABELS = {
-    "front": "(front|front|front|ahead|ahead|forward|in front|in front|north|(centre|center)|straight ahead)",
+    "front": "(front|front|ahead|forward|in front|north)",
     "back": "(back|back|behind|rear|south)",
-    "side": "({side}|{side}|{side}|{side}|{side}|{side} side|{side} side|{compass}|{compass}|{side} (wall|hand)|{initial})",
+    "side": "({side}|{side}|{side}|{side} side|{compass})",
     "front-side": "(front(-| ){side}|ahead(-| ){side}|{side}(-| )front|north(|-){compass})",
     "back-side": "((back|rear|behind)(-| ){side}|south(|-){compass}|{side}(-| )(back|rear))",
     "above": "(above|up|overhead|ceiling|top)",
@@ -163,8 +161,6 @@ PHRASES = lines("""
     {it}(|,) {posed}(| {terrain}| {nowhere}) {where}
     {it} ({transitive_ing}|taking up|making up|running the length of|stretching across) (<the (|whole |entire ){bare_label} (wall|side|half|end|bank|horizon)(|| of the (room|scene|view))>|the (space|view|wall|horizon|sky|skyline|floor) {where})
     {it} {verbing} (against|along|on|by|from|across) the (wall|horizon|floor) {where}
-    {it} {label}
-    {it} {where} ({within}|{verbing} {terrain}|{posed} {nowhere}|{transitive_ing} the (room|scene|view|sky|light))
     {it}( [{where}]| - {where}|: {where}|, which {is} {where})
 """)
 SENTENCES = lines("""
@@ -205,19 +201,11 @@ SENTENCES = lines("""
     (i (want|need|would like)|let's get|we want) {it} to (be|go|sit|stand) {where}
     {it} (goes|belongs|needs to be|has to go|can go|ought to be|should sit|lives) {where}
     {it}'s {where}
-    {label}(:|:| -| =|,) {it}
-    {it} {where}
-    {where}(,|) {it} ({verbing}|{posed}|{verbs}) ({terrain}|{nowhere}|{within})
-    {it} {verbs} (out |up |off |away |down |on ){where}
-    {it} {is} ({filler}|{filler} {filler}|over|off|up|out|back there,|there,) {where}
-    {it}(,|) ({adjective} and {adjective}|{verbing} {manner}|{posed} {nowhere}|{transitive_ed} by (time|the (sun|wind|light|years)))(,|) ({is}|{verbs}) {where}
-    (what you see|what i have|all there is|the (first|only|main|next) thing(| you see| i notice)|the view) {where} is {it}
-    (i|we|you|they) (pass|passed|hear|heard|sense|noticed|glimpse|had|kept|hung|set|planted|built|placed|spot) {it} {where}
 """)
 SENTENCES_BY_SECTOR = {
     "front": lines("""
         <(i am|i'm|you are|you're|we are|the camera is|i stand|i sit|you should be|i'm (standing|sitting)) (facing|looking at|in front of|looking (straight|out) at)> {it}
-        <(i face|you face|we face|the camera faces|the camera points at|face|face|now face|turn to face|turn and face|face towards|look straight at|face (down|into|toward)|look (straight |)down|(turn|spin|rotate) (until|so|so that) you('re| are) (facing|looking at)|you should (now |)be facing|stand facing)> {it}
+        <(i face|you face|we face|the camera faces|the camera points at|face|face|now face|turn to face|turn and face|face towards|look straight at)> {it}
         <(|directly )facing {me}> ({is}|{verbs}|there {is}) {it}
         {it} <(greets|confronts|meets) {me}>
     """),
@@ -239,15 +227,9 @@ OPENINGS_BY_SECTOR = {
     "below": ("<standing on> {it}",),
 }
 # Lists with no verbs, in which every item has the same form.
-# The first three need no punctuation between items.
-TERSE = ("{noun} {label}", "{noun} {where}", "{label}: {noun}", "{noun} {label}", "{it} {label}", "{label} {noun}", "{label}: {it}", "{noun}: {label}", "{noun} - {label}", "{noun} [{label}]", "{label} = {noun}", "{label} - {it}", "{noun} (=|@|-) {label}", "[{label}] {noun}", "{where} {noun}")  # fmt: skip
+TERSE = ("{noun} {label}", "{noun} {where}", "{label}: {noun}", "{label}: {it}", "{noun}: {label}", "{noun} - {label}", "{noun} [{label}]", "{label} = {noun}", "{label} - {it}")  # fmt: skip
 
-UNDIRECTED_PHRASES = (
-    *["{it}"] * 7,
-    "{it} {nowhere}",
-    "{it} (||{verbing} |{posed} ){within}",
-    "{it} ({verbing}|{posed}) ({manner}|{nowhere}|{terrain})",
-)
+UNDIRECTED_PHRASES = (*["{it}"] * 5, "{it} {nowhere}", "{it} ({verbing}|{posed}) ({manner}|{nowhere}|{terrain})")
 UNDIRECTED_SENTENCES = lines("""
     (there {is}|there's|i see|you can see|i want|add|include|it has|we need|don't forget|also|plus|maybe|show|find) {it}(|| {nowhere})
     {it} {verbs}(| {manner}| {nowhere}| {nowhere})
@@ -267,7 +249,7 @@ LIST_LEADS = "(|||there is |there are |i see |i want |add |it has |it contains |
 
 # By the name of the relation.
 LINKS = {
-    "BESIDE": "((|right |just )(next to|next to|beside|beside)|(|right |just )(next to|beside)|(between|among|amid|in between|by the side of|a few (feet|steps) from|toward|towards|surrounding|leading (to|into|up to))|(talking (to|with)|pushing|pulling|waiting (for|at|by)|walking (past|with|into|towards)|working (at|on)|playing with|feeding|getting (into|out of)|{doing} {of})|near|near|by|by|close to|alongside|against|at|at the (foot|end|side|base|edge|corner|entrance) of|adjacent to|around|not far from|propped against|leaning (on|against)|outside(| of)|to the side of|closest to|attached to|tied to|along|off|{transitive_ing}|{transitive_ing}|({transitive_ed}|{transitive_ed}|ringed|backed|lined|edged|surrounded|flanked|framed) (by|by|with)|(|{verbing} )(into|into|onto|out of|from|across|down|up to|down to|past)|(nearest|nearest to|closer to|right by|up against|just outside|just off|away from|in line with|level with))",
+    "BESIDE": "((|right |just )(next to|next to|beside|beside)|(|right |just )(next to|beside)|(between|among|amid|in between|by the side of|a few (feet|steps) from|toward|towards|surrounding|leading (to|into|up to))|(talking (to|with)|pushing|pulling|waiting (for|at|by)|walking (past|with|into|towards)|working (at|on)|playing with|feeding|getting (into|out of)|{doing} {of})|near|near|by|by|close to|alongside|against|at|at the (foot|end|side|base|edge|corner|entrance) of|adjacent to|around|not far from|propped against|leaning (on|against)|outside(| of)|to the side of|closest to|attached to|tied to|along|off|{transitive_ing}|{transitive_ing})",
     "LEFT_OF": "((||just |directly |slightly |a (bit|little) |immediately |further )(to the |to the |on the |to your |)left (|||side |hand side )of)",
     "RIGHT_OF": "((||just |directly |slightly |a (bit|little) |immediately |further )(to the |to the |on the |to your |)right (|||side |hand side )of)",
     "OPPOSITE": "((|directly )(opposite|opposite|across from)|opposite to|across the (room|street|way) from|on the (other|opposite) side (of the (room|street) |)from)",
@@ -348,9 +330,6 @@ TOGETHER = lines("""
     {all}(||| are|, all| together| are together|, side by side| stand| sit) {where}
     {where}(,| are| there are| i see| stand|:| there is| we have| you'll find) {all}
     (put|i want|there is|there are|i can see) {all} {where}
-    {all} {where}
-    {label}(:|:| -) {all}
-    {it} {where}(,|) (along with|together with|and also|as well as) {rest}
 """)
 # Of two, `{both}` is the plural, and `{other}` and `{there}` belong to the second.
 ANY_PAIR = lines("""
@@ -367,13 +346,13 @@ TWINS = lines("""
 TWINS_FLANKING = lines("""
     ({it}|{it}|one {noun})(|| stands| is| {verbing}) <(on |on |to |at |)(either|each) side(|| of {me}| of {me}| of the room)>
     (|||two ){both}(|| stand| are| {verbing}) <((on|on|to|along|down) (both|both|either|each) (sides|side)(|| of {me})|flanking {me}|(|to the |to {my} |on the |both )left and right|right and left)>
-    <(on|to) (either side|each side|both sides)(| of {me})>(,|,| are| is| there is| stands|, i see) ({it}|{both})
+    <(on|to) (either side|each side|both sides)(| of {me})>(,| is| there is| stands|, i see) ({it}|{both})
     (there is|put|i want|i have) {it} <(on|to) (either|each) side(|| of {me})>
-    (<(i am|you are|i stand|i'm standing|we are) (between|flanked by)> two {both}|{both} <((flank|flanking) {me}|(line|lining|fill|covering|along) both (sides|walls))>)
+    (<(i am|you are|i stand|i'm standing|we are) (between|flanked by)> two {both}|{both} <(flank {me}|line both (sides|walls))>)
 """)
 
 # Second mentions. `{it}` and `{other}` were both named before.
-PLACED_LATER = ("{it} ({is}|{verbs}|should be|goes|{is} {verbing}) {where}", "{it} {is} {where}", "{it} {where}", "{it} ({verbing}|{posed}|{may} be|needs to go|belongs) {where}", "(put|keep|place|move|have|i want|i'd like|you'll find|you can see) {it} {where}", "{where}(,| {is}| {verbs}| you have) {it}")  # fmt: skip
+PLACED_LATER = ("{it} ({is}|{verbs}|should be|goes|{is} {verbing}) {where}", "(put|keep|with|i want) {it} {where}", "{where} {is} {it}")  # fmt: skip
 REMARKS = lines("""
     {it} ({is}|looks|seems|should be|must be|was once|{is} very|{is} rather) {adjective}
     {it} (has|comes with|lacks) ({adjective} {parts}|{a_part})
@@ -464,7 +443,7 @@ POSED = (
     "suspended|stacked|piled|arranged|lined up|set up|laid out|pulled up|tucked away|half buried|half-hidden|hidden|"
     "built|planted|installed|seated|sprawled|spread out|scattered|abandoned|stranded|framed|silhouetted|displayed|fixed)"
 )
-DEFINITE = "(the |the |the |the |the |the |the |the |the |the |that |this |the (first|second|third|last|next|only|other|nearest|leftmost|rightmost|left-most|right-most|middle|far|farthest|top|bottom|topmost|near) )"
+DEFINITE = "(the |the |the |the |the |the |the |the |the |the |that |this |the (first|second|third|last|next|only|other|nearest) )"
 DEFINITE_MANY = "(the |the |the |the |those |these |all the )"
 SOME_MANY = "(|||||||some |some |some |several |a few |many |dozens of |lots of |a lot of |a number of |multiple |countless |rows of |various )"
-OTHER_ARTICLES = "(my |my |our |||one |one |a single |1 |this |another |some (sort|kind|type) of |a (sort|kind) of |someone's |(the|a) {person}'s |my (old|favourite|mother's) )"
+OTHER_ARTICLES = "(my |my |our |||one |one |a single |1 |this |another |some (sort|kind|type) of |a (sort|kind) of |someone's |my (old|favourite|mother's) )"

@@ -39,31 +39,8 @@ PLACES = listed("""
     field, coral reef, kelp forest, tide flat, atoll, river delta, hot spring, campsite, base camp, colony, starship
     bridge, cargo bay, submarine, airship, galley, caravan, camper van, yurt, igloo, lodge, bungalow, townhouse, beach
     house, hostel, motel room, resort, playground, skate park, racetrack, construction site, junkyard, night market,
-    carnival, festival, wedding venue, labyrinth, void, vista, panorama, kitchenette, washroom, restroom, home theater,
-    game room, man cave, craft room, kindergarten, school, reception, coworking space, call center, newsroom, data
-    center, morgue, emergency room, laundromat, car wash, gas station, hardware store, toy store, grocery store,
-    convenience store, flea market, marketplace, souk, pub, speakeasy, wine bar, ramen shop, banquet, party, wedding,
-    concert, parade, gymnasium, court, pitch, rink, opera house, film set, tv studio, town hall, embassy, armoury,
-    treasury, sanctum, necropolis, citadel, encampment, trench, frontier, homestead, plantation, botanical garden,
-    arboretum, nature reserve, national park, safari, outback, taiga, seascape, moonscape, snowscape, streetscape,
-    riverside, lakeside, seaside, waterway, city center, district, quarter, cul-de-sac, main street, underpass, car
-    park, bus station, runway, spaceport, habitat, biodome, asteroid field, underworld, dimension, wonderland, paradise,
-    utopia
+    carnival, festival, wedding venue, labyrinth, void, vista, panorama
 """)
-# Places that are things where the prompt says what they stand in or by, as in `a cabin in the woods`.
-STRUCTURES = listed("""
-    cabin, cottage, chalet, house, farmhouse, villa, mansion, palace, castle, temple, church, mosque, monastery, barn,
-    hut, tent, treehouse, lighthouse, greenhouse, spaceship, aquarium, observatory, chapel, cathedral, shrine, fortress,
-    tower, mill, bridge, submarine, airship, caravan, yurt, igloo, lodge, bungalow, ruin, pier, factory, inn, bar, tomb
-""")
-WITHIN = "((in|in|in|inside|on|at|in the middle of|at the edge of|deep in|somewhere in) {a_setting}|(in|on|by|at) the (woods|forest|mountains|desert|snow|jungle|countryside|clouds|coast|seaside|city|plains|wild))"
-# Before a thing, where the prompt has no place.
-PICTURES = lines("""
-    (a |a |)(|beautiful |detailed |realistic |cinematic |wide |360 )(photo|photograph|image|render|3d render|illustration|panorama|view|shot|scene|close-up|watercolor|digital painting) (of|of|with|showing|featuring)
-    (|please |can you )(generate|create|make|draw|render|show|show me|give me|make me|imagine|picture)
-    (panorama|scene|prompt|skybox|360|vr|/imagine|subject)(:|,)
-""")
-WEIGHTED = "([{style}:1.(1|2|3|4|5)]|[[{style}]]|{style}::(2|3)|#{style}|style: {style}|[{style}])"
 MOODS = listed("""
     cozy, cosy, quiet, bright, sunny, dim, small, spacious, modern, minimalist, rustic, empty, old, tidy, messy, warm,
     peaceful, futuristic, snowy, foggy, abandoned, elegant, sunlit, dark, plain, calm, busy, crowded, vast, cramped,
@@ -83,14 +60,7 @@ MOODS = listed("""
     art deco, brutalist, mid-century, retro, vintage, contemporary, 1950s, 80s, colonial, tuscan, moroccan, nordic,
     english, french, greek, roman, egyptian, mayan, chinese, american, wild west, suburban, elven, dwarven, viking,
     pirate, wizard's, witch's, teenager's, student, family, luxury, low poly, cartoon, photoreal, miniature, two-storey,
-    one-bedroom, spring, summer, night-time, moody, typical, ordinary, nice, lovely, large, big, little, atmospheric,
-    breathtaking, majestic, tranquil, rugged, arid, fertile, verdant, golden, twilight, nocturnal, sunset, starry,
-    cloudy, windy, glowing, bioluminescent, crystal, neon, glass, brick, concrete, bamboo, subterranean, deep-sea,
-    polar, himalayan, caribbean, venetian, tokyo, new york, london, indian, persian, aztec, celtic, soviet, edwardian,
-    renaissance, prehistoric, retro-futuristic, dieselpunk, high-end, upscale, corporate, makeshift, half-built,
-    burnt-out, neglected, well-kept, immaculate, stylish, trendy, eclectic, zen, festive, romantic, playful, solemn,
-    sacred, cursed, mystical, legendary, forbidden, lost, packed, noisy, silent, stuffy, damp, grimy, gritty, seedy,
-    posh, cavernous, circular, long, low-ceilinged, open-air, indoor, outdoor, walled, terraced
+    one-bedroom, spring, summer, night-time, moody, typical, ordinary, nice, lovely, large, big, little
 """)
 CIRCUMSTANCES = lines("""
     at (night|dawn|sunset|dusk|noon|sunrise|twilight|midnight|golden hour|blue hour|first light|closing time|christmas)
@@ -167,10 +137,6 @@ STYLES = lines("""
     (everything (looks|feels) (just |)right|the (mood|light|timing) is right|right now|all right|that's right|get the colours right)
     ((nothing|nobody|no one) (is |)left|everyone has left|the guests left early|left untouched|left as it was|i just got back|above all keep it {mood})
     (please|thanks|thank you|keep it simple|nothing else|nothing in (it|there|here)|that is all|no people|no text|no watermark|back in the old days|make it {mood}|for my game|if possible|you know|ok|hi|lol|something like that|look around|take your time)
-    (negative prompt|negative|avoid|--no)(:|) (blurry|text|watermark|low quality|distortion|artifacts|noise|seams)(|, (blurry|ugly|deformed|jpeg artifacts|oversaturated))
-    (--(ar (16:9|2:1|3:2)|v (5|5.2|6.1|7)|q 2|s 750|style raw|tile|chaos 20|seed 42)|steps: 30|cfg 7|4096x2048|8k uhd|(raw|hq) photo|absurdres|highres|sharp|crisp|(highly|super|insanely|extremely) (detailed|realistic|intricate))
-    (({adjective}|{mood}|{colour}) {notion}|{notion} and {notion}|(a sense|a feeling|an air|full|lots) of {notion}|(by|in the style of|art by) {coinage}(| {coinage})|{coinage}(core|punk| style| aesthetic| render))
-    (rule of thirds|centered composition|symmetrical|wide shot|low angle|high angle|first person(| view)|ground level|fisheye|deep focus|shallow depth of field|vignette|chromatic aberration|subsurface scattering|ambient occlusion|bloom|color graded|(back|side|top|front)(lit|-lit| lighting)|top quality|straight lines|level horizon)
     (volumetric|soft|thick|rolling|low|golden|morning|atmospheric) (fog|mist|haze|light|rays|glow|clouds|shadows)
     ((shafts|beams|rays|pools|patches) of (sunlight|light|moonlight)|dust motes(| in the air)|sparks flying|leaves falling|rain on the glass|wet reflections|lens distortion|motion blur|heat shimmer|gentle (surf|waves|rain)|crisp air|long shadows)
     (35mm|50mm|85mm|16mm|medium format|analog|vintage|editorial|real estate|travel|documentary|night|drone|hdr|raw) (photo|photograph|photography|film|shot|lens)

@@ -9,7 +9,6 @@ MOVE = lines("""
     (if|if|when|as|once|after) you (||now |just |then )(turn|turn|look|look|glance|pan|rotate|swing round|spin|move your (view|eyes|gaze)|turn your head|turn to look|keep turning|continue (turning|looking)|scan|peer|go)
     (||now |then |next, |first |please |ok |and )(turn|turn|look|look|glance|pan|rotate|spin|swivel|look around|turn around|look over|turn your (head|attention|body)|move the camera|shift your gaze|have a look|take a look|keep (turning|going|panning)|head|scan)
     (start by|begin by|try|by|after|on) (turning|looking|panning|glancing)
-    (|now |then |you )(face|face|go|move|walk|step|swing|tilt|scroll|drag|pivot|twist|veer|bear|lean|search|aim|point|check|focus|continue|come|make a turn|do a (quarter |half |)turn|turn yourself|rotate (the|your) (view|camera|body)|(turn|pan|look) back|direct your (gaze|attention)|cast your eyes|turn and look|stop and look)
     (you (need to|want to|should|will want to|have to|can)|i want you to|i need you to|go ahead and) (turn|look|pan|rotate)
     (when i|if i|as i|as we|if we|i|we) (turn|look|glance|turned|looked|turn my head)
 """)
@@ -19,13 +18,11 @@ SEE = lines("""
     you (should|should|will|will|can|might|may|would|should now|will also|should just|should be able to|ought to) (see|see|see|find|notice|spot|make out|come across|catch sight of|get a (better |good |clear |)view of|have)
     (you'll|you'd|you're going to|you're gonna|u will|you|you|you now) (see|see|find|notice|spot)
     (there {is}|there {is}|there's|theres|there (should|will|would) be|there appears to be|there (was|were))
-    (is|you have|you've got|you get|you should have|you will be (facing|looking at)|you should be (facing|looking at|seeing)|you come to|you'll come (across|upon)|you are going to see|you can (just|barely|clearly) (see|make out)|there (looks|seems) to be|there (happens to be|sits|stands)|(notice|observe) (how|that) there {is})
     (i|we) (see|can see|saw|notice|spot|noticed|find|can make out)
 """)
 SEEK = lines("""
     (|now |then |first |please |next |just )(find|find|locate|spot|look for|look at|search for|notice|note|see|observe|identify|pick out|check out|focus on|zoom in on|go to|go over to|head (for|to|towards)|walk (to|towards|up to|past)|move (to|towards)|point at|aim at|click on|stop at)
     (center|centre|fix|put|keep|set|focus|rest) (the camera|the view|your (view|vision|eyes|gaze|attention|sights)|the cursor) on
-    (|now |then |and )(concentrate on|pay attention to|turn your attention to|take note of|have a look at|take a look at|glance at|look (towards|toward|over at|closely at|to|into|inside)|turn (to|towards|toward)|pan (to|over to)|go (towards|back to|up to)|approach|stand (by|at|near)|make your way to|get to|come to|line up with|land on|select|choose|pick|examine|study|count|watch|keep an eye on)
     (start|begin) (by (finding|locating|looking (at|for))|with|at|from)
     (you (want|need|are looking for|need to find|should be looking at|have to locate)|you're looking for|we are looking for|try to find|see if you can (find|spot)|i want you to find)
     (the (thing|object|one|item) (you want|you're looking for|to find) is|your (target|goal|landmark) is|what you need is)
@@ -39,20 +36,10 @@ OPENERS = lines("""
 """)
 CLOSERS = lines("""
     (,|.| and|, then| and then) (stop(| there)|go there|stay there|that's it|you're (there|done)|you are close|zoom in|look (closely|closer)|keep going|start from there|wait|take a step|go on from there)
-    (,|.| and|, then|. then|. now) {aimless}
-    (,|.| and|;) (it|he|she|that|they|the (spot|target|place)|waldo|sam) (is|will be|should be|is hiding) (there|in there|right there|close by|on it|just (above|below|under|behind) (it|that|them)|(to|on) the (left|right) of (it|that|them)|in the (middle|corner)(| of it)|at the (top|bottom)(| of it))
-    ( in your (field of (view|vision)|view|line of vision)| in (sight|view|the frame)| if you look (closely|carefully)| i think| it seems| as well| now| at this point| somewhere| you know| if that makes sense)
+    ( in your (field of (view|vision)|view|line of vision)| in (sight|view|the frame)| if you look (closely|carefully)| i think| or so it seems| as well| now| at this point| somewhere| you know| if that makes sense)
 """)
-# A way to go, which is the viewer's and no thing's.
-HEADING = "(left|right|to (the|your) (left|right)|to your (left|right)|around|up|down|back|ahead|straight ahead|behind you|(45|90|180) degrees(| to (the|your) (left|right))|(|counter)clockwise|the (other|opposite) (way|direction))"
-AIMLESS = lines("""
-    {move} (||a bit |slightly |all the way ){heading}
-    (face|look in|turn to|go in|keep to) (that|this|the same|the opposite|the other) (direction|way)
-    (stop|stay there|zoom (in|out)|take a (step|few steps) (back|forward)|don't move|you are (close|there|done)|keep going|go back to where you started)
-""")
-PAUSE = "(then|now|next|after that,|from there,|once there,|while (there|facing that way|looking that way),|without (moving|turning),|if so,|also|and finally|when you have (that|done that),)"
 # After a thing with no direction, a move says nothing of where that thing is.
-MOVING_ON = "(,|| and| and|, then| and then|. now|. from there) (turn|turn|look|go|pan|move|keep going|rotate|head) {heading}(|| a bit| from there)"
+MOVING_ON = "(,|| and| and|, then| and then|. now|. from there) (turn|look|go|pan|move|keep going) (left|right|to (the|your) (left|right)|around|up|down)(|| a bit| from there)"
 # Of a spot that is no thing, so that the thing after it keeps its own direction.
 OF_A_SPOT = (
     "((it|he|she|that|the (spot|target|place|point|answer)|what you (want|are looking for)|(sam|maria|waldo|tom|anna)) "
@@ -84,12 +71,6 @@ DIRECTED = lines("""
     (make sure|check that|notice that|you should see that|you'll notice|remember|i know|note that|it looks like) {it} {is} {where}
     {it} (should|will|would|ought to|should now|will then) (be|appear|come into view|show up) {where}
     (with|keeping|having) {it} {where}
-    (turn|look|move|stand|face|spin|rotate|pan|position yourself|turn around|look around|walk|keep going) (so|so that|until|till|to where|in such a way that) (there {is} {it}|you (have|see|can see|find|get) {it}|{it} ({is}|{is} now|ends up|will be|{verbs})) {where}
-    {aimless}(,|.| and|, and| so| so that| until) ({it} {is}|{see} {it}) {where}
-    {seek} {it} (that|which) ({has} ({a_part}|{adjective} {parts}|{stuff})(| on it| in it)|{predicate}|you (just |)(passed|found|saw|were looking at)) {where}
-    {it} {where} ({has} ({a_part}|(two|three|several|some) {parts}|{stuff})(| on it| in it)|{is} (what|the one) you (want|need)|{is} where (you start|to look|he is)|should be {adjective})
-    {move} {turn}(,|) (so (that |)|until |and now )you('re| are) (facing|looking (at|down|into|towards)) {it}
-    {move} {turn}(,|) (to (look at|face|get to|locate|reach|view)|and (face|look at|stop at|stop on)|toward|over to|into|onto|down|along|past) {it}
     (see|do you see|can you (see|find|spot)|you know|notice|got) {it} {where}(?|?|)
 """)
 UNDIRECTED = lines("""
@@ -113,8 +94,7 @@ INTRODUCING = {
     "neither": ("({see}|{seek}) {it} (|||that {is} |{verbing} ){link} {other}", "{link} {other}(,|) {see} {it}"),
     "thing": (
         "{move} {turn}(,|| and) {see} {it}(|,) (||{verbing} |that {is} |just ){link} {other}",
-        "{move} {turn}(,|| and) {link} {other}(,|) ({see}|{see}|{is}) {it}",
-        "({see}|{seek}) {it} (||{verbing} |that {is} ){link} {other}(,|, and|, over) {where}",
+        "{move} {turn}(,|| and) {link} {other}(,|) {see} {it}",
         "({see}|{seek}) {it} {where}(,|,|) (||{verbing} |{they} {is} ){link} {other}",
         "{where}(,|) ({see}|{seek}) {it} (||{verbing} |that {is} ){link} {other}",
         "{link} {other}(,|, and) {where}(,|) ({see}|{seek}) {it}",
@@ -124,25 +104,4 @@ INTRODUCING = {
         "(||look |if you look ){link} {other} (|||that is ){there}(,|) ({see}|{seek}) {it}",
     ),
 }
-TOGETHER = lines("""
-    {move} {turn}(,|| and) {see} {all}
-    {move} {turn} (at|to (see|find)|until you (see|find)|towards) {all}
-    {where}(,|) ({see}|{seek}) {all}
-    ({see}|{seek}) {all} {where}
-    (turn|look|move|stand) (so|so that|until) ({all} are|you have {all}) {where}
-    {move} {turn}(,|) (past|beyond|by|across|through) {it}(,|) (until you (see|reach|find)|to|and {see}|and stop at) {rest}
-""")
-# A first step, by a thing with no direction or one that it puts ahead. Then a joint, and where another thing ends up.
-BY_WAY_OF = lines("""
-    (go|walk|move|head|step|come) (to|up to|over to|past|by|through|around|along|down|across|into|out of|near) {it}
-    (stand|stop|stay|wait|position yourself|imagine you are|you are|start) (at|by|near|next to|beside) {it}
-    {seek} {it}
-    {seek} {it} and (turn|rotate|move|spin|stand)
-""")
-FACING_FIRST = ("<(|now |turn to |turn and |you should )(face|face|face (towards|toward|down|into)|look (straight at|down|straight down))> {it}",)  # fmt: skip
-SO_THAT = "(|||,) (so|so|so that|so that|until|till|such that|and make sure|making sure|and|and now|in a way that|to where|while) "
-OUTCOMES = lines("""
-    {it} ({is}|{is}|{is} now|will be|should be|ends up|stays|{verbs}) {where}
-    (you have|you see|you can see|you keep|there {is}|you've got) {it} {where}
-    {where} ({is}|there {is}|you have) {it}
-""")
+TOGETHER = ("{move} {turn}(,|| and) {see} {all}", "{where}(,|) ({see}|{seek}) {all}", "({see}|{seek}) {all} {where}")

@@ -3,174 +3,133 @@
 There are many so that the parser learns what a name is, and not a list of names.
 """
 
-import random
-
 from panoctrl.language.nouns import Habit
 from panoctrl.language.vocabulary import listed
 
 _SMALL = Habit(-16, 12, 12)
 _BY_HABIT = {
     _SMALL: """
-        abacus, accordion, air fryer, alarm clock, amulet, apple, ashtray, astrolabe, atlas, banana, banjo, basket,
-        beaker, bell jar, binder, binoculars, birdcage, biscuit tin, blanket, blender, board game, bobbin, bonsai,
-        boombox, bracelet, bread, bread bin, briefcase, brochure, brush, bun, burger, bust, button, cake, calculator,
-        camcorder, camera, can, candelabra, carafe, card, card reader, carton, cash register, casserole, cassette,
-        centrepiece, cereal box, chalice, charger, cheese, chess set, cigar, clipboard, coaster, cocktail, coffee maker,
-        coffee pot, coin, colander, comb, compass, cone, controller, cookie jar, croissant, crown, crystal ball,
-        cupcake, cutting board, dagger, decanter, desk organiser, diary, diorama, dish, dish rack, dispenser, doll,
-        donut, drill, egg, envelope, eraser, feather, figurine, first aid kit, fishbowl, flashlight, flask, flowerpot,
-        flute, folder, food processor, fork, fossil, fruit bowl, frying pan, funnel, game console, gamepad, gavel, gem,
-        gift, glass, globe, glove, goblet, gramophone, grater, grinder, hair dryer, hammer, hand sanitizer, handbag,
-        handle, harmonica, hat, headphones, headset, helmet, hourglass, incense burner, inkwell, iron, jar, jewellery
-        box, jigsaw, joystick, jug, juicer, kettle, key, knife, knife block, knob, ladle, lantern, ledger, lemon,
-        letter, loaf, locket, lunch box, magazine, magnifying glass, manuscript, marker, matchbox, melon, menu,
-        metronome, microphone, microscope, mixing bowl, model ship, modem, mortar, muffin, music box, napkin, necklace,
-        newspaper, notebook, nutcracker, oil can, orb, orchid, ornament, package, paintbrush, palette, pamphlet, pan,
-        paper shredder, paper towel, paperweight, parcel, pastry, pear, pen, pencil, pepper mill, perfume bottle, pie,
-        piggy bank, pineapple, pipe, pistol, pitcher, pizza, plate, platter, pocket watch, postcard, pot, potion,
-        printer, projector, puppet, purse, puzzle, quill, radio, razor, record player, relic, remote control, rice
-        cooker, rolling pin, router, ruler, salad, salt shaker, samovar, sandwich, saucepan, saucer, saxophone, scale,
-        scanner, scissors, screwdriver, scroll, seashell, sewing machine, sextant, shaker, sieve, skull, snack, snow
-        globe, soap, soap dish, spatula, spell book, sponge, spoon, spray can, stand mixer, stapler, steak, stereo,
-        sticker, succulent, sword, syringe, tablet, tag, tambourine, tankard, tape measure, tea set, teacup, teapot,
-        teddy bear, terrarium, test tube, thermos, tiara, tin, toaster, toilet roll, tome, toolbox, toothbrush, toy, toy
-        train, tray, trophy, trumpet, tube, tumbler, tureen, turntable, typewriter, ukulele, urn, vial, violin, waffle
-        iron, walkie-talkie, wallet, wand, watch, watering can, webcam, whisk, wig, wine rack, wok, wrench
+        abacus, alarm clock, amulet, apple, ashtray, banana, basket, beaker, binder, binoculars, birdcage, blanket,
+        blender, board game, bonsai, bread, bread bin, briefcase, brochure, brush, bust, button, cake, calculator,
+        camera, can, candelabra, carafe, card reader, carton, cash register, casserole, cassette, centrepiece, charger,
+        cheese, chess set, clipboard, coaster, coffee maker, coffee pot, colander, compass, cone, controller, cookie
+        jar, crystal ball, cupcake, cutting board, decanter, desk organiser, diary, dish, dish rack, dispenser, doll,
+        envelope, figurine, first aid kit, fishbowl, flashlight, flask, flowerpot, folder, food processor, fork, fruit
+        bowl, frying pan, game console, gem, gift, glass, globe, glove, goblet, gramophone, grinder, hair dryer, hammer,
+        hand sanitizer, handbag, handle, hat, headphones, helmet, hourglass, incense burner, inkwell, iron, jar,
+        jewellery box, jug, juicer, kettle, key, knife, knife block, knob, lantern, lemon, letter, loaf, lunch box,
+        magazine, melon, menu, metronome, microphone, microscope, model ship, modem, mortar, music box, napkin,
+        necklace, newspaper, notebook, oil can, orb, orchid, ornament, package, paintbrush, palette, pan, paper
+        shredder, paper towel, parcel, pen, pencil, perfume bottle, pie, piggy bank, pineapple, pipe, pitcher, pizza,
+        plate, platter, pot, potion, printer, projector, purse, quill, radio, record player, remote control, rice
+        cooker, router, salt shaker, sandwich, saucepan, saucer, saxophone, scale, scanner, scissors, scroll, seashell,
+        sewing machine, skull, snow globe, soap, spell book, spoon, stand mixer, stapler, stereo, sticker, succulent,
+        sword, tablet, tag, tankard, tea set, teacup, teapot, teddy bear, terrarium, thermos, tin, toaster, toilet roll,
+        toolbox, toothbrush, toy, toy train, tray, trophy, trumpet, tube, turntable, typewriter, ukulele, urn, violin,
+        waffle iron, wallet, watch, watering can, webcam, wine rack, wok, wrench
     """,
     Habit(-24, 42, 34): """
-        air hockey table, altar, analyser, appliance, aquarium, autoclave, bandsaw, banquette, bar, bar cart, barbecue,
-        barricade, barrier, bassinet, beanbag, bidet, billiard table, bleachers, booth, buffet, bunk, bureau, cabin
-        trunk, camp bed, changing table, checkout, chest, chest freezer, chest of drawers, coffee bar, coffin, command
-        console, console, contraption, control panel, conveyor belt, cooking range, cot, cradle, credenza, crib,
-        cubicle, daybed, deckchair, deep fryer, dining set, dishwasher, display case, divan, dj booth, dolly, drafting
-        table, drawer unit, dressing table, drill press, drum kit, drum set, dryer, dumpster, engine, exercise bike,
-        fire pit, fish tank, font, foosball table, footlocker, footstool, forge, four-poster, freezer, futon, generator,
-        go-kart, grand piano, grill, gurney, hammock, harpsichord, hay bale, high chair, hob, hostess stand, hot tub,
-        hutch, incubator, ironing board, jacuzzi, jet ski, kennel, kiln, kitchen island, kneeler, landing, lawn mower,
-        lectern, ledge, loom, lounger, luggage cart, machine, massage table, mattress, media unit, mixing console,
-        mixing desk, nurses' station, operating table, ottoman, pallet jack, papasan, patio set, pedestal, pew,
-        photocopier, picnic blanket, ping pong table, planter, platform, playpen, plinth, podium, pool table, porch
-        swing, potter's wheel, pouf, pram, printing press, pulpit, pushchair, quad bike, rack, raft, reception desk,
-        rocker, rocking horse, roulette table, safe, salad bar, sandbox, sarcophagus, sawhorse, seesaw, serving cart,
-        serving hatch, shoe rack, shopping cart, shopping trolley, showcase, sideboard, skip, sled, sleeping bag,
-        spinning wheel, stall, stand, steamer trunk, step, stretcher, stroller, structure, sun lounger, synthesizer,
-        table saw, tea trolley, throne, tool chest, toy chest, treadmill, trestle, trolley, trundle, trunk, tv stand,
-        unit, urinal, vanity, washstand, weight bench, wheelbarrow, wheelchair, window seat, wood stove, woodpile,
-        workbench, workstation, worktop, xylophone
+        air hockey table, altar, appliance, aquarium, banquette, bar, bar cart, barbecue, barricade, barrier, bassinet,
+        beanbag, bidet, billiard table, bleachers, booth, buffet, bunk, bureau, cabin trunk, camp bed, checkout, chest,
+        chest freezer, chest of drawers, coffin, console, contraption, control panel, conveyor belt, cooking range, cot,
+        cradle, credenza, crib, cubicle, daybed, deckchair, dishwasher, display case, divan, dj booth, drafting table,
+        dressing table, drum kit, drum set, dryer, dumpster, engine, exercise bike, fire pit, font, foosball table,
+        footstool, forge, four-poster, freezer, futon, generator, go-kart, grand piano, grill, gurney, hammock,
+        harpsichord, hay bale, high chair, hob, hot tub, hutch, jacuzzi, jet ski, kennel, kitchen island, landing, lawn
+        mower, lectern, ledge, loom, lounger, machine, massage table, mattress, media unit, mixing desk, operating
+        table, ottoman, pedestal, pew, photocopier, picnic blanket, ping pong table, planter, platform, playpen, plinth,
+        podium, pool table, potter's wheel, pouf, pram, printing press, pulpit, quad bike, rack, raft, reception desk,
+        rocker, rocking horse, safe, salad bar, sandbox, sarcophagus, seesaw, serving cart, shoe rack, shopping cart,
+        shopping trolley, showcase, sideboard, skip, sled, sleeping bag, spinning wheel, stall, stand, step, stretcher,
+        stroller, structure, sun lounger, table saw, throne, toy chest, treadmill, trestle, trolley, trunk, tv stand,
+        unit, urinal, vanity, weight bench, wheelbarrow, wheelchair, wood stove, woodpile, workbench, workstation,
+        worktop, xylophone
     """,
     Habit(-6, 24, 52): """
-        airlock, alcove, angel, arbour, arcade machine, archway, armoire, armour, atm, balcony, baluster, bamboo,
-        banister, barber pole, beam, blast door, blind, boiler, bookend, bulkhead, buttress, cactus, cage, candlestick,
-        caryatid, cash machine, cat tree, cello, charging station, climbing wall, clothes rack, coat hook, coat rack,
-        confessional, cross, cryopod, cubby, cylinder, display rack, divider, door frame, double bass, drainpipe, dress
-        form, drinking fountain, dummy, easel, elevator, entrance, entryway, escalator, exit, fingerpost, fire door,
-        fire escape, flip chart, floor mirror, folding screen, furnace, gallows, garage door, gargoyle, gas pump,
-        gatepost, gateway, gong, grandfather clock, gravestone, grille, handrail, harp, hat rack, hat stand, hatch,
-        headstone, icicle, idol, jamb, jukebox, ladder, ladder shelf, larder, lift, linen press, locker, mailbox,
-        mannequin, mast, maypole, megalith, menu board, milestone, monolith, monstera, music stand, newspaper box,
-        niche, opening, organ, palisade, panel, pantry, parking meter, partition, passage, payphone, periscope, phone
-        booth, pilaster, pinball machine, pole, porch, portal, portcullis, post, postbox, punching bag, ramp, reactor,
-        reed, revolving door, room divider, sapling, scarecrow, screen, sentry box, server rack, shoji, shop window,
-        shower stall, shutter, signboard, skeleton, slot machine, snowman, stairwell, stalagmite, stanchion, standing
-        stone, stasis pod, stele, stepladder, stoop, storefront, suit of armour, sunflower, surfboard, teleporter,
-        telescope, threshold, ticket machine, tiki torch, topiary, torii, totem pole, tree trunk, trellis, tripod,
-        turnstile, utility pole, vacuum cleaner, vending machine, vestibule, vine, wall unit, water cooler, water
-        heater, water pump, wind sock, window frame, yucca
+        airlock, alcove, angel, arcade machine, archway, armoire, armour, atm, balcony, bamboo, banister, beam, blind,
+        boiler, bookend, bulkhead, cactus, cage, candlestick, cash machine, cello, clothes rack, coat hook, coat rack,
+        cross, cryopod, display rack, door frame, double bass, drinking fountain, easel, elevator, entrance, escalator,
+        exit, fire door, fire escape, floor mirror, folding screen, furnace, garage door, gargoyle, gas pump, gateway,
+        gong, grandfather clock, gravestone, handrail, harp, hat rack, hat stand, hatch, headstone, idol, jukebox,
+        ladder, ladder shelf, lift, locker, mailbox, mannequin, mast, menu board, monolith, music stand, newspaper box,
+        niche, opening, organ, panel, pantry, parking meter, partition, passage, phone booth, pinball machine, pole,
+        porch, portal, post, postbox, punching bag, ramp, reed, revolving door, room divider, sapling, scarecrow,
+        screen, server rack, shop window, shutter, signboard, skeleton, slot machine, snowman, stairwell, stalagmite,
+        standing stone, stepladder, stoop, storefront, sunflower, surfboard, telescope, ticket machine, topiary, torii,
+        totem pole, tree trunk, trellis, tripod, turnstile, utility pole, vacuum cleaner, vending machine, water cooler,
+        water heater, water pump, window frame
     """,
     Habit(10, 26, 22): """
-        access panel, advertisement, air vent, alarm, altarpiece, antler, arrow, awning, badge, barometer, basketball
-        hoop, beehive, bell, bird feeder, birdhouse, blueprint, bracket, bulletin board, cable, calendar, call button,
-        canvas, carving, certificate, chain, chalkboard, chart, coat of arms, coat peg, cobweb, collage, corkboard,
-        cornice, crest, crucifix, cuckoo clock, curtain rod, dartboard, dashboard, decal, decoration, diagram, diploma,
-        display, door handle, doorbell, dormer, drawing, dreamcatcher, duct, emblem, engraving, exit sign, extractor,
-        fanlight, fascia, fire alarm, flyer, frame, fresco, frieze, fuse box, garland, gauge, graph, grate, hand dryer,
-        hanger, hanging basket, headboard, hologram, hook, horseshoe, hose, icon, indicator, inscription, intercom,
-        intercom panel, junction box, keypad, label, lettering, lever, license plate, light switch, lintel, logo,
-        loudspeaker, louvre, mail slot, mantelpiece, map, marquee, mask, medicine cabinet, meter, monitor bank, mosaic,
-        mural, nameplate, neon sign, nest, notice, noticeboard, number plate, patch, pegboard, pennant, photo,
-        photograph, picture rail, pinboard, placard, plaque, porthole, portrait, price tag, print, projection screen,
-        range hood, readout, relief, road sign, rope, schedule, sconce, scoreboard, security camera, shield, sketch,
-        spice rack, star chart, stencil, stop sign, street sign, switch, symbol, tapestry, thermometer, thermostat,
-        tile, timer, timetable, torch, touchscreen, towel rail, transom, triptych, valve, vent, video wall, viewport,
-        viewscreen, wall hanging, wall light, weather vane, wind chime, window box, windowsill, wire, world map, wreath
+        advertisement, air vent, alarm, antler, arrow, awning, badge, barometer, basketball hoop, beehive, bell, bird
+        feeder, birdhouse, bracket, bulletin board, cable, calendar, canvas, carving, certificate, chain, chalkboard,
+        chart, coat of arms, cobweb, corkboard, crest, crucifix, cuckoo clock, dartboard, decoration, diploma, display,
+        drawing, dreamcatcher, duct, emblem, engraving, exit sign, extractor, fire alarm, flyer, frame, fresco, fuse
+        box, garland, gauge, grate, hand dryer, hanging basket, hologram, hook, hose, icon, inscription, intercom,
+        intercom panel, keypad, label, lettering, lever, light switch, logo, loudspeaker, mantelpiece, map, marquee,
+        mask, medicine cabinet, meter, monitor bank, mosaic, mural, nameplate, neon sign, nest, notice, noticeboard,
+        number plate, pegboard, pennant, photo, photograph, pinboard, placard, plaque, porthole, portrait, print,
+        projection screen, range hood, relief, road sign, rope, sconce, scoreboard, security camera, shield, sketch,
+        spice rack, stop sign, street sign, switch, symbol, tapestry, thermometer, thermostat, timetable, torch, towel
+        rail, valve, vent, viewport, wall hanging, wall light, weather vane, wind chime, window box, windowsill, wire,
+        wreath
     """,
     Habit(-30, 20, 20): """
-        agave, amphora, amplifier, anchor, ant hill, anvil, ash heap, axe, bale, ball, barrel, barrow, basketball, beach
-        ball, bedroll, birdbath, block, bollard, boot, bramble, brazier, brick, broom, buoy, cairn, canister, cannon,
-        cardboard box, cauldron, chock, cinder block, coal scuttle, coil, compost heap, container, cooler, coral, crab
-        trap, crack, cradle swing, crystal, curb, daisy, ditch, dog bed, doormat, doorstep, drain, drain cover, drum,
-        duffel bag, dumbbell, dustpan, extension cord, fern patch, fire bowl, fishing net, flagstone, flower bed,
-        football, footprint, fuel can, garbage bag, garden gnome, grating, grave, gutter, hamper, hassock, haystack,
-        hole, hosepipe, ice chest, jerrycan, keg, kerb, kettlebell, laundry basket, leaf pile, lifebuoy, lily pad,
-        litter box, lobster pot, log, manhole, marking, milk churn, molehill, mooring post, mop, mound, mushroom, oar,
-        oil drum, paddle, paint can, pallet, paving stone, pebble, pet bowl, picnic basket, plank, plant pot, pothole,
-        power strip, propane tank, puddle, pumpkin, rake, recycling bin, roadblock, rock pool, rose bush, rut, sack,
-        saddle, sandal, sandbag, sandcastle, scrap heap, seedling, shovel, skateboard, slab, sleigh, snowball,
-        snowdrift, space heater, spade, speed bump, starfish, stepping stone, stone, stump, subwoofer, sundial, tarp,
-        thistle, tide pool, toadstool, tombstone, toy box, traffic cone, trapdoor, treasure chest, tree stump, tricycle,
-        trough, tulip, tumbleweed, tussock, tyre, vat, wastebasket, weed, wheel, wildflower, yoga mat
+        amplifier, anchor, ant hill, anvil, ash heap, axe, ball, barrel, barrow, basketball, beach ball, birdbath,
+        block, bollard, boot, brazier, brick, broom, buoy, cairn, canister, cannon, cardboard box, cauldron, cinder
+        block, coil, container, cooler, coral, cradle swing, crystal, curb, dog bed, doormat, drain, drum, duffel bag,
+        dumbbell, fern patch, fire bowl, fishing net, flower bed, football, footprint, fuel can, garbage bag, garden
+        gnome, grave, gutter, hamper, haystack, hole, jerrycan, keg, kerb, laundry basket, lily pad, litter box, lobster
+        pot, log, manhole, milk churn, mop, mound, mushroom, oil drum, pallet, pebble, pet bowl, plank, power strip,
+        puddle, pumpkin, rake, recycling bin, rose bush, rut, sack, saddle, sandal, sandbag, sandcastle, shovel,
+        skateboard, slab, sleigh, snowdrift, space heater, spade, starfish, stepping stone, stone, stump, subwoofer,
+        sundial, tide pool, toadstool, tombstone, toy box, traffic cone, trapdoor, treasure chest, tree stump, tricycle,
+        trough, tulip, tumbleweed, tussock, tyre, vat, wastebasket, wheel, yoga mat
     """,
     Habit(-6, 38, 26): """
-        airstream, ambulance, aviary, bandstand, barge, beach bar, beach hut, bike rack, boat ramp, boathouse, bobsled,
-        bothy, breakwater, buggy, bulldozer, bunker, bus shelter, bus stop, cab, cabana, camper, campervan, canoe,
-        caravan, carousel, carport, carriage, cart, catamaran, cave, chariot, checkpoint, chicken coop, climbing frame,
-        coach, combine, convertible, coral reef, corral, coupe, crowd, cruiser, digger, dinghy, dock, dolmen,
-        drawbridge, dugout, dune buggy, embankment, enclosure, escape pod, excavator, ferry, fighter jet, fire engine,
-        flower stall, food cart, food truck, footbridge, forklift, freighter, frigate, fruit stand, galleon, garage,
-        gazebo, goal, golf cart, gondola, greenhouse, guard post, guardrail, handcart, hangar, hatchback, hearse, hot
-        spring, houseboat, hovercar, hovercraft, hut, ice rink, igloo, jeep, jetty, kayak, kiosk, lander, lean-to,
-        levee, lifeboat, limousine, loading dock, locomotive, longship, market stall, mech, mine cart, minibus, minivan,
-        monorail, moped, motorboat, motorhome, newsstand, outbuilding, outhouse, overpass, paddle steamer, paddock,
-        parapet, parking lot, patio, pavilion, pedalo, pen gate, pergola, pickup, pier, playground, police car, pontoon,
-        retaining wall, roundabout, rover, rowboat, sampan, schooner, sea wall, seaplane, shack, shed, shipping
-        container, shipwreck, shrine, shuttle, skate ramp, skiff, slide, snowmobile, snowplough, spaceship, speedboat,
-        stable, stage, stagecoach, steam engine, steamroller, stone wall, streetcar, submarine, subway entrance, suv,
-        swing, swing set, tank, tanker, teepee, terrace, toll booth, tractor, tractor trailer, trailer, trampoline,
-        trawler, tuk-tuk, tunnel, underpass, vehicle, wagon, water slide, weir, well, wigwam, woodshed, wreck, yacht,
-        yurt
+        airstream, ambulance, bandstand, barge, beach hut, boathouse, buggy, bulldozer, bunker, bus shelter, bus stop,
+        cab, camper, campervan, canoe, caravan, carousel, carport, carriage, cart, catamaran, cave, chariot, chicken
+        coop, climbing frame, convertible, coral reef, corral, coupe, crowd, digger, dinghy, dock, dugout, embankment,
+        enclosure, excavator, ferry, fire engine, flower stall, food cart, food truck, footbridge, forklift, galleon,
+        garage, gazebo, goal, golf cart, gondola, greenhouse, guardrail, hangar, hatchback, hot spring, hovercraft, hut,
+        igloo, jeep, jetty, kayak, kiosk, lander, lifeboat, limousine, loading dock, locomotive, longship, market stall,
+        mech, minivan, moped, newsstand, outbuilding, outhouse, overpass, paddock, parapet, parking lot, patio,
+        pavilion, pen gate, pergola, pickup, pier, playground, police car, rover, rowboat, schooner, shack, shed,
+        shipping container, shipwreck, shrine, shuttle, skiff, slide, snowmobile, spaceship, speedboat, stable, stage,
+        stagecoach, stone wall, submarine, subway entrance, suv, swing, tank, tanker, teepee, terrace, tractor, tractor
+        trailer, trailer, trampoline, trawler, tunnel, underpass, vehicle, wagon, well, wigwam, wreck, yacht, yurt
     """,
     Habit(14, 34, 44): """
-        abbey, acacia, amphitheatre, antenna, apartment block, aqueduct, arch, arcology, aspen, bakery, bank, banyan,
-        baobab, basilica, bastion, battlement, beacon, beech, belfry, bell tower, bookstore, brownstone, bungalow,
-        butte, campanile, capitol, casino, cedar, chalet, chapel, cherry tree, chestnut, chimney, cinema, citadel, city
-        hall, clock tower, colonnade, colossus, condo, conifer, cooling tower, courthouse, crag, crane, cypress, dam,
-        deli, derrick, diner, dome, elm, eucalyptus, facade, factory, farmhouse, ferris wheel, fire station, flagpole,
-        fort, gable, gantry, gas station, gatehouse, geyser, grain elevator, granary, grandstand, high-rise, hoodoo,
-        hospital, hotel, iceberg, inn, jacaranda, keep, larch, launch pad, library, lodge, longhouse, magnolia,
-        mangrove, manor, mansion, maple, mausoleum, megastructure, memorial, mesa tower, mill, minaret, monastery,
-        monument, mosque, motel, museum, obelisk, observatory, office block, oil rig, opera house, pagoda, palace,
-        parking garage, pharmacy, pinnacle, pizzeria, poplar, post office, power line, power station, pub, pylon,
-        pyramid, radio mast, rampart, redwood, refinery, restaurant, rock face, rock formation, rocket, roller coaster,
-        rooftop, rotunda, ruin, saguaro, saloon, satellite dish, sawmill, school, schoolhouse, sea stack, sequoia, silo,
-        ski lift, smokestack, sphinx, spire, spruce, stadium, station, steeple, stronghold, stupa, supermarket,
-        sycamore, synagogue, tavern, teahouse, telephone pole, tenement, theatre, tornado, tower block, town hall,
-        townhouse, treehouse, turret, university, viaduct, villa, volcano, warehouse, watchtower, water tower, water
-        wheel, watermill, wind turbine, yew, ziggurat
+        abbey, antenna, apartment block, aqueduct, arch, bakery, bank, baobab, basilica, beacon, beech, belfry, bell
+        tower, bungalow, butte, cedar, chalet, chapel, cherry tree, chimney, citadel, clock tower, colonnade, colossus,
+        cooling tower, crag, crane, cypress, dam, derrick, dome, elm, facade, factory, farmhouse, ferris wheel,
+        flagpole, fort, gable, gas station, gatehouse, geyser, high-rise, hospital, hotel, iceberg, inn, keep, launch
+        pad, library, lodge, manor, mansion, maple, memorial, mesa tower, mill, minaret, monastery, monument, mosque,
+        motel, museum, obelisk, observatory, office block, oil rig, pagoda, palace, pharmacy, pinnacle, poplar, power
+        line, pub, pylon, pyramid, rampart, redwood, refinery, restaurant, rock face, rocket, roller coaster, rooftop,
+        ruin, satellite dish, school, sea stack, sequoia, silo, smokestack, sphinx, spire, spruce, stadium, station,
+        steeple, stupa, supermarket, tavern, telephone pole, tenement, theatre, tornado, town hall, townhouse,
+        treehouse, turret, viaduct, villa, volcano, warehouse, watchtower, water tower, water wheel, wind turbine,
+        ziggurat
     """,
     Habit(2, 75, 20): """
-        airstrip, aisle, alley, alleyway, archipelago, atoll, avenue, bay, bayou, bike lane, bluff, boardwalk,
-        boulevard, brook, canal, canyon, car park, cascade, causeway, channel, chasm, city, clearing, coast, coastline,
-        copse, cornfield, cove, crater, crevasse, crossing, crosswalk, deck, delta, driveway, dune, escarpment,
-        esplanade, estuary, fairway, field, fjord, floodplain, flowerbed, foothill, footpath, freeway, garden, glacier,
-        gorge, grassland, grove, gulf, gully, hamlet, harbour, headland, hedgerow, highway, hillside, horizon, ice floe,
-        inlet, intersection, island, islet, junction, jungle, knoll, lagoon, lane, lava flow, lawn, loch, lookout,
-        marina, marsh, meadow, mesa, moat, moor, motorway, mountain range, mountainside, mudflat, oasis, orchard,
-        outcrop, pasture, pathway, pavement, peninsula, plateau, precipice, promenade, promontory, quarry, quay,
-        railway, railway track, rapids, ravine, reef, reservoir, rice terrace, ridge, riverbank, riverbed, runway, sand
-        dune, sandbank, sandbar, seafront, settlement, shore, shoreline, sidewalk, ski slope, skyline, slope, snowfield,
-        strait, swamp, tarn, tennis court, thicket, town, track, tree line, treeline, tributary, valley, village,
-        vineyard, walkway, waterfront, waterhole, wave, wetland, wharf, wheat field
+        aisle, alley, alleyway, archipelago, avenue, bay, bike lane, bluff, boardwalk, brook, canal, canyon, car park,
+        causeway, city, clearing, coast, coastline, cornfield, cove, crater, crossing, crosswalk, delta, driveway, dune,
+        escarpment, estuary, field, fjord, flowerbed, foothill, footpath, garden, glacier, gorge, grove, hamlet,
+        harbour, headland, hedgerow, highway, hillside, horizon, inlet, intersection, island, jungle, lagoon, lane, lava
+        flow, lawn, marsh, meadow, mesa, moat, moor, motorway, mountain range, oasis, orchard, outcrop, pasture,
+        pathway, pavement, peninsula, plateau, promenade, quarry, quay, railway, railway track, rapids, ravine, reef,
+        reservoir, rice terrace, ridge, riverbed, runway, sand dune, sandbar, shore, shoreline, sidewalk, skyline,
+        slope, snowfield, swamp, tennis court, thicket, town, tree line, valley, village, vineyard, walkway, waterfront,
+        wetland, wharf, wheat field
     """,
     Habit(36, 24, 18): """
-        airliner, airship, albatross, angelfish, asteroid, aurora, bat, bee, biplane, black hole, blimp, butterfly,
-        buzzard, cable car, cloudbank, comet, condor, constellation, contrail, cormorant, crescent, crow, dirigible,
-        dove, dragon, dragonfly, drone, eagle, eclipse, falcon, firefly, firework, flare, floating island, flying
-        saucer, galaxy, gas giant, glider, gull, halo, hang glider, hawk, helicopter, hot air balloon, hummingbird,
-        jellyfish, jet, kestrel, kingfisher, kite, lightning bolt, magpie, manta ray, meteor, meteor shower, milky way,
-        moth, mothership, nebula, osprey, owl, parachute, paraglider, parrot, pegasus, phoenix, planet, plume,
-        pterodactyl, quadcopter, rainbow, raven, robin, satellite, seagull, shooting star, sky lantern, space station,
-        spacecraft, sparrow, star, starling, starship, storm, storm cloud, sunrise, sunset, supernova, swallow, tern,
-        thundercloud, thunderstorm, toucan, ufo, vortex, vulture, warplane, wormhole, wyvern, zeppelin
+        airship, albatross, angelfish, asteroid, aurora, bat, bee, biplane, black hole, blimp, butterfly, cable car,
+        comet, condor, constellation, contrail, crow, dove, dragon, dragonfly, drone, eagle, eclipse, falcon, firefly,
+        firework, floating island, flying saucer, galaxy, gas giant, glider, gull, hang glider, hawk, helicopter, hot
+        air balloon, hummingbird, jellyfish, jet, kite, lightning bolt, manta ray, meteor, milky way, mothership,
+        nebula, owl, parachute, parrot, phoenix, planet, pterodactyl, rainbow, raven, satellite, seagull, shooting star,
+        space station, sparrow, star, starship, storm, storm cloud, sunrise, sunset, swallow, thundercloud,
+        thunderstorm, ufo, vulture, wormhole, wyvern, zeppelin
     """,
     Habit(72, 50, 50): """
         air duct, canopy, ceiling lamp, ceiling light, ceiling panel, ceiling rose, crossbeam, cupola, disco ball,
@@ -180,34 +139,25 @@ _BY_HABIT = {
     """,
 }
 CREATURES = listed("""
-    alien, alligator, android, anteater, antelope, armadillo, baboon, badger, beagle, bear, beaver, beetle, bison, boar,
-    buffalo, bunny, calf, camel, caribou, centaur, chameleon, cheetah, chicken, chimp, chipmunk, clownfish, cobra,
-    collie, corgi, cougar, coyote, crab, crocodile, cub, cyborg, dachshund, dalmatian, deer, demon, dinosaur, dolphin,
-    duck, eel, elephant, elk, emu, fairy, fawn, ferret, fish, foal, fox, frog, gazelle, gecko, ghost, goat, goblin,
-    golem, goose, gorilla, griffin, guinea pig, hamster, hare, hedgehog, hen, hippo, hound, hyena, ibex, iguana, jackal,
-    jaguar, kangaroo, koala, koi, kraken, labrador, lamb, lemur, leopard, lion, lizard, lobster, lynx, mammoth, meerkat,
-    mermaid, mole, monkey, monster, moose, octopus, ogre, orc, orca, ostrich, otter, ox, panda, panther, peacock,
-    penguin, pheasant, pig, pigeon, polar bear, poodle, porcupine, puffin, pug, rabbit, raccoon, ram, rat, reindeer,
-    retriever, rhino, robot, rooster, salmon, scorpion, sea lion, seahorse, seal, serpent, shark, sheep, sloth, snail,
-    snake, spider, squid, squirrel, stallion, stingray, tabby, terrier, tiger, toad, tortoise, troll, trout, turkey,
-    turtle, unicorn, vampire, walrus, warthog, weasel, werewolf, whale, wildebeest, wolf, yak, yeti, zebra, zombie
+    alien, android, antelope, badger, bear, beaver, beetle, bison, boar, calf, camel, centaur, cheetah, chicken, coyote,
+    crab, crocodile, deer, dinosaur, dolphin, duck, elephant, elk, fish, foal, fox, frog, gazelle, ghost, goat, goblin,
+    golem, goose, gorilla, griffin, hamster, hare, hedgehog, hen, hippo, hound, hyena, kangaroo, koala, labrador, lamb,
+    leopard, lion, lizard, lobster, lynx, monkey, monster, moose, octopus, ogre, ostrich, otter, ox, panda, peacock,
+    penguin, pig, pigeon, polar bear, poodle, puffin, rabbit, raccoon, ram, rat, reindeer, rhino, robot, rooster, seal,
+    shark, sheep, snake, spider, squirrel, stallion, terrier, tiger, toad, tortoise, troll, turkey, turtle, unicorn,
+    walrus, whale, wolf, yak, zebra, zombie
 """)
 # These have the category `person`.
 PEOPLE = listed("""
-    acrobat, actor, adult, alchemist, angler, archer, artist, astronaut, athlete, attendant, baby, baker, barber, bard,
-    barista, bartender, biker, blacksmith, bouncer, boy, bride, builder, businessman, busker, butcher, bystander,
-    captain, carpenter, cashier, chef, clerk, clown, commuter, conductor, cook, cop, couple, courier, cowboy, customer,
-    cyclist, dad, dancer, dentist, detective, diver, dj, doctor, doorman, driver, drummer, dude, dwarf, elf, emperor,
-    employee, engineer, explorer, farmer, father, female, figure, firefighter, fisherman, friend, gardener, gentleman,
-    girl, gladiator, grandmother, groom, guard, guest, guide, guitarist, guy, hairdresser, hermit, hiker, host, hunter,
-    jester, jogger, judge, juggler, kid, king, knight, lady, librarian, lifeguard, little girl, lumberjack, magician,
-    maid, male, mechanic, merchant, miner, mom, monk, mother, musician, ninja, nun, nurse, officer, old man, onlooker,
-    painter, passenger, passer-by, patient, patron, photographer, pianist, pilgrim, pilot, pirate, police officer,
-    porter, potter, priest, princess, professor, queen, ranger, receptionist, referee, reporter, rider, runner, sailor,
-    samurai, scientist, security guard, shepherd, sheriff, shopkeeper, shopper, singer, skater, skier, soldier,
-    sorceress, spectator, stranger, street performer, student, surfer, surgeon, swimmer, tailor, teacher, technician,
-    teenager, toddler, tourist, traveller, vendor, viking, violinist, visitor, waiter, waitress, wanderer, warrior,
-    witch, wizard, worker, young woman, youngster
+    acrobat, archer, artist, astronaut, athlete, baby, baker, barista, bartender, blacksmith, boy, bride, builder,
+    businessman, busker, butcher, captain, cashier, chef, clerk, clown, couple, cowboy, customer, cyclist, dancer,
+    detective, diver, doctor, driver, dwarf, elf, employee, engineer, explorer, farmer, father, figure, firefighter,
+    fisherman, friend, gardener, gentleman, girl, grandmother, guard, guide, guitarist, guy, hiker, hunter, jogger, kid,
+    king, knight, lady, librarian, little girl, magician, mechanic, merchant, monk, mother, musician, ninja, nun, nurse,
+    old man, painter, passenger, passer-by, photographer, pilot, pirate, police officer, priest, princess, queen,
+    ranger, receptionist, referee, runner, sailor, samurai, scientist, security guard, shepherd, shopper, singer, skier,
+    soldier, sorceress, stranger, street performer, student, surfer, swimmer, teacher, teenager, toddler, tourist,
+    traveller, vendor, viking, visitor, waiter, waitress, warrior, witch, wizard, worker, young woman
 """)
 OTHER_NOUNS = {noun: habit for habit, nouns in _BY_HABIT.items() for noun in listed(nouns)}
 OTHER_NOUNS |= dict.fromkeys(CREATURES, Habit(-18, 26, 22))
@@ -218,10 +168,7 @@ MASS_NOUNS = listed("""
     gym equipment, pottery, farmland, woodland, open water, traffic, surf, cabinetry, wreckage, foliage, string lights,
     artwork, bedding, furniture, merchandise, clothing, produce, fencing, signage, greenery, ivy, seaweed, lumber,
     cargo, debris, trash, equipment, pipework, stonework, scrubland, parkland, kelp, lava, crockery, fairy lights,
-    french doors, blinds, drapes, steps, ruins, woods, railings, shelves, undergrowth, shrubbery, vegetation, hay,
-    wheat, heather, bracken, scrap, rubbish, garbage, gear, hardware, glassware, cutlery, cookware, jewellery, fruit,
-    food, candy, stationery, paperwork, decking, netting, piping, wiring, ductwork, storage, parking, construction,
-    roadworks, livestock, wildlife, fire, tracks, crops, goods, groceries
+    french doors, blinds, drapes, steps, ruins, woods, railings, shelves
 """)
 # Named with `the`. Some have a word for a direction in them.
 PROPER_NOUNS = listed("""
@@ -262,9 +209,3 @@ HEADS = listed("""
     cooler, heater, warmer, feeder, hanger, carrier, launcher, generator, console, platform, pit, bay, dock, bed, ring,
     shrine, wagon, truck, barrel, jar, pot, bag, mat, cover, container, installation, exhibit
 """)
-_WORDS = tuple(noun.split()[-1] for noun in OTHER_NOUNS)
-
-
-def coinage(rng: random.Random) -> str:
-    """A word that the text encoder has never seen, as many real names are."""
-    return rng.choice(_WORDS)[: rng.randint(3, 5)] + rng.choice(_WORDS)[-rng.randint(3, 5) :]

@@ -55,31 +55,7 @@ QUALITIES = listed("""
     closest, biggest, smallest, tallest, larger, smaller, taller, double, upright, vertical, horizontal, upper, lower,
     outdoor, indoor, makeshift, old-fashioned, odd-looking, medium sized, fairly large, rather small, slightly open,
     very tall, three-tiered, two-door, six-foot, five-pointed, 32 inch, 1950s, 19th-century, high-backed, low-slung,
-    claw-foot, glass-topped, flat screen, heart-shaped, adjustable, aged, angular, antiquated, asymmetrical, austere,
-    beaten-up, bent, blank, blurry, bold, boxy, branching, brand-new, bulky, burnt, bushy, cantilevered, cavernous,
-    charming, charred, cheerful, chunky, classical, coiled, collapsed, commercial, concave, conical, covered, crumpled,
-    crystalline, curvy, cushioned, cylindrical, damaged, damp, dappled, dazzling, dim, dingy, disused, dormant, drab,
-    dramatic, drooping, dry, dull, eerie, elaborate, elongated, engraved, epic, eroded, erupting, ethereal, evergreen,
-    exotic, exposed, fake, far-off, feathered, festive, fiery, flaming, flashing, flooded, fluorescent, fluted, foaming,
-    forgotten, fortified, fragrant, fresh, frosted, frosty, full, furry, fuzzy, gaping, gaudy, gentle, geometric,
-    ghostly, glassy, glazed, gloomy, graceful, half-finished, handsome, hazy, heated, hexagonal, hidden, high, hollow,
-    homemade, horned, hot, hulking, humming, icy, immense, impressive, inflatable, inlaid, intricate, inviting,
-    iridescent, irregular, knotted, laminated, lanky, latticed, layered, lifelike, lit, lofty, loose, lopsided, lumpy,
-    marbled, metallic, mighty, misty, modular, mottled, murky, mystical, natural, nearby, neat, neglected, noisy,
-    normal, octagonal, opaque, opulent, ordinary, panelled, panoramic, patched, paved, peaceful, peeling, perforated,
-    petrified, placid, pleated, plump, pointy, potted, primitive, printed, protruding, public, puffy, pulsing, radiant,
-    ragged, raging, ramshackle, reclining, reflective, regal, reinforced, retractable, ribbed, rippling, rotting,
-    rounded, rumpled, runic, scaly, scattered, scorched, scruffy, sculpted, sealed, secluded, see-through, serene,
-    shabby, shadowy, shaggy, sharp, shuttered, silent, silvery, sinister, skeletal, slanted, slatted, slim, sloping,
-    smashed, snow-covered, solid, sooty, speckled, spherical, spiky, spindly, splintered, spooky, squat, stacked,
-    stately, stepped, still, stony, stormy, stout, straight, streamlined, stuffed, stunning, stylish, submerged,
-    swirling, swivel, tangled, tapered, tarnished, temporary, terraced, textured, tidy, tiered, tranquil, translucent,
-    trimmed, tubular, turbulent, u-shaped, unfinished, unlit, unusual, upside-down, vacant, vaulted, vibrant, volcanic,
-    walled, warm, warped, wavy, wet, wheeled, whimsical, windswept, winged, wispy, wrinkled
-""")
-DEGREES = listed("""
-    very, really, slightly, fairly, rather, somewhat, partly, partially, mostly, completely, heavily, lightly, softly,
-    dimly, richly, finely, beautifully, intricately, impossibly, incredibly, perfectly, neatly, freshly, oddly, super
+    claw-foot, glass-topped, flat screen, heart-shaped
 """)
 # Parts and contents, which describe a thing and are not things themselves.
 PARTS = listed("""
@@ -91,10 +67,7 @@ PARTS = listed("""
     squares, flowers, petals, roots, thorns, berries, needles, feathers, horns, antlers, claws, scales, ears, teeth,
     columns, arches, balconies, turrets, steps, floors, storeys, walls, bricks, shingles, panes, bars, rails, sides,
     ends, tiers, layers, holes, cracks, stains, covers, linens, trimmings, engravings, inlays, bulbs, blades, burners,
-    taps, borders, labels, logos, decals, graphics, prints, motifs, ruffles, pleats, pockets, casters, hooks, pegs,
-    brackets, beams, posts, railings, ledges, gables, eaves, chimneys, spires, battlements, awnings, vents, grilles,
-    gears, levers, gauges, cables, tubes, portholes, fronds, boughs, buds, peaks, slopes, ridges, ripples, flames,
-    embers, pages, strings, pedals, compartments, sections, openings
+    taps
 """)
 PART = listed("""
     frame, top, lid, roof, base, handle, shade, seat, back, headboard, finish, pattern, cover, screen, door, trim, rim,
@@ -143,10 +116,6 @@ INTRANSITIVE = """
     disappear continue begin/n end remain stay live dwell shelter huddle cluster gather squat/t lounge recline doze
     nap/p bask feed drink eat work read chat/t talk laugh smile dance stroll march prowl creep crawl trot/t gallop leap
     hop/p glide swoop dive orbit cruise travel move come arrive
-    ascend descend blossom bristle brood bulge burst cling coil collapse crest dazzle drape drip/p dwindle erupt expand
-    flourish gape glare jostle lumber materialise plummet preside quiver radiate roam rock scatter seep settle shiver
-    sizzle slide slither slumber snooze spiral splash sprout stare stream stride surge swirl taper thrive throb/b
-    thunder tremble trail undulate wade weave wheel whirl wilt zigzag/g
 """
 TRANSITIVE = """
     watch touch overlook shade hide guard block frame flank support light warm fill cover surround dominate occupy adorn
@@ -157,6 +126,4 @@ TRANSITIVE = """
     split/t connect join greet meet visit explore admire examine ignore chase circle haunt inhabit claim reclaim
     decorate furnish host offer display boast conceal obscure crowd clutter pierce punctuate dot/t bathe wash polish
     repair arrange install order choose notice remember
-    accent bisect blanket bound cap/p carpet cloak cradle eclipse embellish encircle engulf envelop fence grip/p hem/m
-    highlight interrupt mask obstruct outline overshadow partition serve shield shroud straddle swallow veil wrap/p
 """

@@ -1,7 +1,6 @@
 """The words for one thing, direction or place."""
 
 import random
-import re
 import zlib
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -34,8 +33,6 @@ _LISTS = {
     "clothes": words.CLOTHES,
     "mood": scenery.MOODS,
     "place": scenery.PLACES,
-    "only_place": _ONLY_PLACES,
-    "person": things.PEOPLE,
     "notion": chatter.NOTIONS,
     "filler": chatter.FILLERS,
     "collective": things.COLLECTIVES,
@@ -48,11 +45,9 @@ _CHOICES = {
     "posed": book.POSED,
     "moving_on": spoken.MOVING_ON,
     "of_a_spot": spoken.OF_A_SPOT,
-    "within": scenery.WITHIN,
-    "heading": spoken.HEADING,
     **chatter.PIECES,
 }
-_CONSTRUCTIONS = {"nowhere": book.NOWHERE, "move": spoken.MOVE, "seek": spoken.SEEK, "aimless": spoken.AIMLESS}
+_CONSTRUCTIONS = {"nowhere": book.NOWHERE, "move": spoken.MOVE, "seek": spoken.SEEK}
 _IRREGULAR_VERBS = {"lieing": "lying", "hideed": "hidden", "keeped": "kept", "meeted": "met", "chooseed": "chosen"}
 # Subject, possessive and object.
 _IT, _THEY, _HE, _SHE = ("it", "its", "it"), ("they", "their", "them"), ("he", "his", "him"), ("she", "her", "her")
@@ -81,7 +76,7 @@ class Wording:
 
     def __init__(self, rng: random.Random, wordings: Wordings = "all", brief: bool = False) -> None:
         self.rng, self.wordings = rng, wordings
-        self.spoken = not brief and rng.random() < 0.3  # as one who guides another around the view
+        self.spoken = not brief and rng.random() < 0.26  # as one who guides another around the view
         self.plain = brief or (not self.spoken and rng.random() < 0.35)  # only a thing's name and place are said
         self.me, self.my = ("you", "your") if self.spoken and rng.random() < 0.9 else rng.choice(book.VIEWERS)
 
@@ -128,14 +123,10 @@ class Wording:
                 return with_article(held) if self.rng.random() < 0.85 else self.fill("(|some |two )") + plural(held)
             case ["a", "noun"]:
                 return with_article(choice(_NOUNS))
-            case ["coinage"]:
-                return things.coinage(self.rng)
             case ["a", "person"]:
                 return with_article(choice(things.PEOPLE))
             case ["a", "part"]:
                 return with_article(self.fill("({adjective} |{adjective} |){part}"))
-            case ["a", "setting"]:
-                return with_article(self.fill("(|{mood} ){place}"))
             case ["a", "place"]:
                 return with_article(self.fill("(|{mood} )") + choice(_ONLY_PLACES))
         raise KeyError(name)
@@ -162,7 +153,7 @@ class Wording:
         side = sector.rpartition("-")[2]
         options = table[sector.replace(side, "side") if side in ("left", "right") else sector]
         template = options if isinstance(options, str) else self.pick(options)
-        return self.fill(template, side=side, initial=side[0], compass="west" if side == "left" else "east")
+        return self.fill(template, side=side, compass="west" if side == "left" else "east")
 
     def where(self, mention: Mention) -> str:
         rng, sector, chance = self.rng, mention.thing.bfov.sector, self.rng.random()
@@ -239,27 +230,18 @@ class Wording:
         if not self.plain and self.rng.random() < (0.3 if is_person else 0.04) * (1 + self.spoken):
             options = details.AFTER_PEOPLE if is_person else details.AFTER_THINGS
             return self.say(options, **self.agreeing(mention))
-        if not self.plain and len(mention.things) > 1 and self.rng.random() < 0.12:
-            return self.say(details.AFTER_SEVERAL)
         detail = self.detail(mention, 0.04)
         return detail and self.rng.choice(["", ","]) + detail
 
-    def setting(self, alone: bool = False) -> str:
-        """`alone`, with no things in it, a building that is said to stand somewhere would be a thing itself."""
+    def setting(self) -> str:
         rng = self.rng
-        place = self.fill(
-            "(||{mood} |{mood} |{mood} |{mood}(,|) {mood} |{adjective} ){place}(|||||||||| interior| scene)"
-        )
+        place = self.fill("(||{mood} |{mood} |{mood} |{mood}(,|) {mood} ){place}(|||||||||| interior| scene)")
         if rng.random() < 0.12:
             place = f"{self.fill('(|{mood} )')}{rng.choice(rng.choice([things.PURPOSES, _NOUNS]))} {place.split()[-1]}"
-        chance, is_structure = rng.random(), place.split()[-1] in scenery.STRUCTURES
+        chance = rng.random()
         place = (
             place if chance < 0.2 else f"{rng.choice(['the', 'my'])} {place}" if chance < 0.27 else with_article(place)
         )
         if chance > 0.66:
             place = f"{self.say(scenery.FRAMES)} {place}"
-        while rng.random() < 0.3:
-            circumstance = self.say(scenery.CIRCUMSTANCES)
-            if not (alone and is_structure and re.match("(in|on|by|inside) (an?|the) ", circumstance)):
-                place += f" {circumstance}"
-        return place
+        return f"{place} {self.say(scenery.CIRCUMSTANCES)}" if rng.random() < 0.37 else place
