@@ -21,7 +21,7 @@ from shared.training.recipe import stage_configs
 FLUX, SD3 = "black-forest-labs/FLUX.1-dev", "stabilityai/stable-diffusion-3.5-medium"
 KLEIN = "black-forest-labs/FLUX.2-klein-base-4B"
 QWEN_MOE, QWEN_DENSE = "Qwen/Qwen3-VL-30B-A3B-Instruct", "Qwen/Qwen3-VL-4B-Instruct"
-DINOV2, DINOV2_BASE = "facebook/dinov2-with-registers-large", "facebook/dinov2-base"
+DINOV2 = "facebook/dinov2-with-registers-large"
 
 
 @dataclass(frozen=True)
@@ -158,7 +158,6 @@ def _builders(scale: Scale) -> dict[tuple[str, str], Callable[[], Any]]:
         (QWEN_MOE, ""): lambda: _qwen(scale, experts=True),
         (QWEN_DENSE, ""): lambda: _qwen(scale, experts=False),
         (DINOV2, ""): lambda: hf.Dinov2WithRegistersModel(dinov2),
-        (DINOV2_BASE, ""): lambda: hf.Dinov2Model(hf.Dinov2Config(**_encoder(scale, 768, 12), image_size=518)),
     }
 
 

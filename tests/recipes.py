@@ -26,6 +26,7 @@ def _networks(hub, as_shipped):
     anchor = {
         "encoder": {"pretrained": str(hub / "dinov2")},
         "blocks": None,
+        "earlier_blocks": [],
         "crop": {"side_px": 28},
         "grid": 2,
         "cell_width": 8,

@@ -11,6 +11,8 @@ from torch.overrides import TorchFunctionMode
 from torch.utils.weak import WeakTensorKeyDictionary
 
 _MIXED_CHANNELS = 32
+# Without VNNI, the processor adds pairs of products in 16 bits. Weights of 7 bits cannot overflow those.
+_WEIGHT_LEVELS, _INPUT_LEVELS, _INPUT_ZERO = 63, 127, 128
 _rounded_weights = WeakTensorKeyDictionary()
 
 
@@ -19,8 +21,7 @@ def _has_onednn() -> bool:
 
 
 def has_int8_products(device: torch.device) -> bool:
-    """Without AVX-512's VNNI instructions, torch multiplies integers more slowly than floats."""
-    return device.type == "cpu" and _has_onednn() and torch.cpu._is_vnni_supported()
+    return device.type == "cpu" and _has_onednn()
 
 
 def _product(rows: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -33,18 +34,29 @@ def _hadamard() -> Tensor:
 
 
 class _Rounded(NamedTuple):
-    integers: Tensor  # (rows, channels) int8
-    steps: Tensor  # (rows, 1)
+    integers: Tensor  # (rows, channels), or oneDNN's packing of them
+    steps: Tensor  # (rows,)
 
 
-def _rounded(rows: Tensor) -> _Rounded:
+def _in_steps(rows: Tensor, levels: int) -> tuple[Tensor, Tensor]:
     """A few channels are far larger than the rest, and would take all 8 bits. A rotation spreads them out first.
 
     Both factors get the same one, so their product is unchanged (QuaRot, Ashkboos et al.).
     """
     mixed = _product(rows.float().reshape(-1, _MIXED_CHANNELS), _hadamard()).view(-1, rows.shape[-1])
-    steps = torch.maximum(mixed.amax(1, True), -mixed.amin(1, True)).clamp_min_(1e-12) / 127
-    return _Rounded(mixed.div_(steps).round_().to(torch.int8), steps)
+    steps = torch.maximum(mixed.amax(1), -mixed.amin(1)).clamp_min_(1e-12) / levels
+    return mixed.div_(steps[:, None]), steps
+
+
+def _rounded_input(rows: Tensor) -> _Rounded:
+    scaled, steps = _in_steps(rows, _INPUT_LEVELS)
+    # The cast rounds down, and is several times faster by way of 16 bits.
+    return _Rounded(scaled.add_(_INPUT_ZERO + 0.5).to(torch.int16).to(torch.uint8), steps)
+
+
+def _rounded_weight(weight: Tensor) -> _Rounded:
+    scaled, steps = _in_steps(weight, _WEIGHT_LEVELS)
+    return _Rounded(torch.ops.onednn.qlinear_prepack(scaled.round_().to(torch.int8), None), steps)
 
 
 class FastFrozenLinears(TorchFunctionMode):
@@ -70,9 +82,11 @@ class FastFrozenLinears(TorchFunctionMode):
 
     def _int8_product(self, rows: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         if weight not in _rounded_weights:
-            _rounded_weights[weight] = _rounded(weight)
+            _rounded_weights[weight] = _rounded_weight(weight)
         if self._last is None or self._last[0] is not rows:
-            self._last = rows, _rounded(rows)
+            self._last = rows, _rounded_input(rows)
         left, right = self._last[1], _rounded_weights[weight]
-        product = torch._int_mm(left.integers, right.integers.T).float().mul_(left.steps).mul_(right.steps.T)
+        factors = left.integers, 1.0, _INPUT_ZERO, right.integers, right.steps, torch.zeros(1, dtype=torch.long)
+        product = torch.ops.onednn.qlinear_pointwise(*factors, None, 1.0, 0, torch.float32, "none", [], "")
+        product.mul_(left.steps[:, None])
         return (product if bias is None else product.add_(bias)).view(*rows.shape[:-1], -1).to(rows.dtype)

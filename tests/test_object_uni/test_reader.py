@@ -11,13 +11,14 @@ from torch.testing import assert_close
 
 from object_uni.data.invented import invented_layout
 from object_uni.language.spatial import read_line, spatial_lines
-from object_uni.networks.anchor import PoseLogits
+from object_uni.networks.anchor import CropFeatures, PoseLogits
 from object_uni.networks.reader import Prompt
 from object_uni.networks.tokens import Slot
 from object_uni.pipeline import ObjectUniPipeline
 from shared.errors import InputError
 from shared.networks.onednn import FastFrozenLinears, has_int8_products
 from shared.records.categories import join_phrases, with_article
+from shared.storage.cache import Cache
 from shared.training.stream import Draw
 
 LAYOUT = invented_layout(random.Random(0), ["car", "sofa"], 2)
@@ -89,7 +90,11 @@ def test_a_sample_without_a_picture_has_a_caption_about_its_own_objects(hub, tmp
 
 
 @pytest.mark.parametrize(
-    "settings", ["blocks=0", "blocks=99", "blocks=1 tuned_blocks=2", "heads_read=hidden harmonics=2"]
+    "settings",
+    [
+        *("blocks=0", "blocks=99", "blocks=1 tuned_blocks=2", "heads_read=hidden harmonics=2"),
+        *("earlier_blocks=[0]", "blocks=1 tuned_blocks=1 earlier_blocks=[1]", "heads_read=both flipped_share=0.5"),
+    ],
 )
 def test_an_anchor_that_cannot_be_built_is_refused(hub, settings):
     with pytest.raises(InputError, match=r"anchor\."):
@@ -105,7 +110,7 @@ def test_fast_linears_change_neither_results_nor_gradients(gradients):
     assert result.requires_grad == gradients
 
 
-@pytest.mark.skipif(not has_int8_products(torch.device("cpu")), reason="needs AVX-512 VNNI")
+@pytest.mark.skipif(not has_int8_products(torch.device("cpu")), reason="needs an x86 processor")
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 @torch.no_grad()
 def test_int8_products_keep_small_channels_beside_a_huge_one(dtype):
@@ -117,6 +122,41 @@ def test_int8_products_keep_small_channels_beside_a_huge_one(dtype):
     error = (result - layer(values)).norm() / layer(values).norm()
     assert 0.002 < error < 0.1  # rounding to steps of 60 / 127 gives 0.14
     assert_close(result[1], alone)
+
+
+@pytest.mark.skipif(not has_int8_products(torch.device("cpu")), reason="needs an x86 processor")
+@torch.no_grad()
+def test_int8_products_of_the_largest_integers_do_not_overflow():
+    values = torch.eye(32).tile(1, 2)  # the rotation turns each row into integers that are all at their limit
+    with FastFrozenLinears(int8=True):
+        result = torch.nn.functional.linear(values, values.clone())
+    assert_close(result, values @ values.T, atol=1e-3, rtol=0)
+
+
+@pytest.mark.parametrize("tuned_blocks", [0, 1])
+@torch.no_grad()
+def test_the_cells_hold_the_earlier_blocks_beside_the_last(hub, tuned_blocks):
+    crops = pictured().crops
+
+    def cells(*settings):
+        flags = (f"anchor.{it}" for it in ("int8_products=false", *settings))
+        anchor = build_network(hub, "object_uni", "demo", *flags).reader.anchor
+        anchor.normalise = torch.nn.Identity()
+        return anchor.encode(crops, Cache()).cells
+
+    both = cells("earlier_blocks=[1]", f"tuned_blocks={tuned_blocks}")
+    assert_close(both, torch.cat([cells("blocks=1"), cells()], -1))
+
+
+@torch.no_grad()
+def test_flipped_cells_teach_the_mirrored_pose_and_only_in_training(hub):
+    anchor = build_network(hub, "object_uni", "small", "anchor.flipped_share=1").reader.anchor.eval()
+    seen = anchor.encode(pictured().crops, Cache())
+    cells = seen.cells[:, [1, 0, 3, 2]]
+    plain, mirror = anchor(seen), anchor(CropFeatures(cells, anchor.project(cells)))
+    assert_close(plain, anchor.heads(seen.features))
+    taught, opposite = anchor.train()(seen), -torch.arange(360)
+    assert_close(taught, mirror._replace(azimuth=mirror.azimuth[:, opposite], rotation=mirror.rotation[:, opposite]))
 
 
 def test_describing_encodes_no_crop_that_estimating_has(hub):

@@ -11,9 +11,11 @@ all_stages:
         heads_read: hidden
         categorise: false
         harmonics: 0
+        flipped_share: 0
         mirror_average: false
         calibrate: false
         blocks: null
+        earlier_blocks: []
         int8_products: false
         tuned_blocks: 0
         dropout: 0

@@ -36,7 +36,8 @@ class AnchorConfig:
         enabled: False is the paper's ablation: no anchors, and the language model writes the angles as text.
         encoder: A DINOv2, with or without registers.
         blocks: Keep only this many of its first blocks. By default, all.
-        int8_products: On a processor with AVX-512 VNNI, the frozen blocks multiply in 8 bits. The model runs anywhere.
+        earlier_blocks: The cells also hold what these frozen blocks give, counted from 1. They keep more of the shape.
+        int8_products: On an x86 processor, the frozen blocks multiply in 8 bits. The model runs anywhere.
         crop: What it sees.
         heads_read: `hidden` is the anchor's hidden state alone, as in Eq. 1. With `crop`, estimating needs no language
             model.
@@ -48,6 +49,8 @@ class AnchorConfig:
             only hundreds of photographs, it generalises better than the heads alone.
         tuned_blocks: How many of the encoder's last blocks train.
         dropout: In the projection.
+        flipped_share: In training, this share of objects have their cells swapped left for right, which stands in for
+            the mirrored crop at no cost. It needs `heads_read: crop`.
         mirror_average: When estimating, also look at the mirrored picture and average the two answers.
         calibrate: When training ends, fit the confidence's temperature to the validation records.
     """
@@ -55,6 +58,7 @@ class AnchorConfig:
     enabled: bool = True
     encoder: StockConfig = field(default_factory=StockConfig)
     blocks: int | None = None
+    earlier_blocks: list[int] = field(default_factory=list)
     int8_products: bool = False
     crop: CropConfig = field(default_factory=CropConfig)
     heads_read: Literal["both", "hidden", "crop"] = "both"
@@ -65,6 +69,7 @@ class AnchorConfig:
     harmonics: int = 0
     tuned_blocks: int = 0
     dropout: float = 0.1
+    flipped_share: float = 0.0
     mirror_average: bool = False
     calibrate: bool = False
 
@@ -95,18 +100,19 @@ class PoseLogits(NamedTuple):
         surprise = -torch.where(right, stated, 1 - stated).clamp_min(1e-4).log().sum(1)
         return temperatures[(surprise + temperatures.log2() ** 2).argmin()]
 
+    def mirrored(self) -> PoseLogits:
+        return self._replace(azimuth=self.azimuth.flip(-1).roll(1, -1), rotation=self.rotation.flip(-1).roll(1, -1))
+
     def with_mirror_image(self, mirror: PoseLogits) -> PoseLogits:
         """The mean of these distributions and of those for the same objects in the mirrored picture."""
-        undone = mirror._replace(
-            azimuth=mirror.azimuth.flip(-1).roll(1, -1), rotation=mirror.rotation.flip(-1).roll(1, -1)
-        )
+        undone = mirror.mirrored()
         return PoseLogits(*((a.log_softmax(-1) + b.log_softmax(-1)) / 2 for a, b in zip(self, undone, strict=True)))
 
 
 class CropFeatures(NamedTuple):
     """What the encoder makes of N crops."""
 
-    cells: Tensor  # (N, grid², encoder width)
+    cells: Tensor  # (N, grid², encoder width × blocks read)
     features: Tensor  # (N, width) the paper's e_i, before it is widened for the language model
 
 
@@ -138,12 +144,19 @@ class PoseAnchor(nn.Module):
             raise InputError(f"anchor.tuned_blocks must be from 0 to {blocks}, not {config.tuned_blocks}")
         if config.harmonics and config.heads_read == "hidden":
             raise InputError("anchor.harmonics read the crop, so `heads_read: hidden` needs `harmonics: 0`")
-        del self.encoder.encoder.layer[blocks:]
+        if config.flipped_share and config.heads_read != "crop":
+            raise InputError("anchor.flipped_share needs `heads_read: crop`, as the language model sees no flip")
         self.frozen_blocks = blocks - config.tuned_blocks
+        if not all(1 <= number <= self.frozen_blocks for number in config.earlier_blocks):
+            raise InputError(
+                f"anchor.earlier_blocks must be from 1 to {self.frozen_blocks}, not {config.earlier_blocks}"
+            )
+        del self.encoder.encoder.layer[blocks:]
+        self.channels = settings.hidden_size * (len(set(config.earlier_blocks)) + 1)
         self._seen = WeakIdKeyDictionary()
-        self.normalise = nn.Sequential(nn.LayerNorm(settings.hidden_size), nn.Dropout(config.dropout))
+        self.normalise = nn.Sequential(nn.LayerNorm(self.channels), nn.Dropout(config.dropout))
         self.project = nn.Sequential(
-            nn.Linear(settings.hidden_size, config.cell_width),
+            nn.Linear(self.channels, config.cell_width),
             nn.GELU(),
             nn.Flatten(),
             nn.Linear(config.grid**2 * config.cell_width, config.width),
@@ -160,7 +173,7 @@ class PoseAnchor(nn.Module):
         else:
             self.fitted_temperature = 1.0
         if config.harmonics:
-            self.direct = zeroed(nn.Linear(config.grid**2 * settings.hidden_size, 2 * config.harmonics))
+            self.direct = zeroed(nn.Linear(config.grid**2 * self.channels, 2 * config.harmonics))
 
     def adaptable_parameters(self) -> list[nn.Parameter]:
         own = [weight for name, weight in self.named_parameters() if not name.startswith("encoder.")]
@@ -171,18 +184,25 @@ class PoseAnchor(nn.Module):
         return self.config.int8_products and has_int8_products(self.encoder.device)
 
     def _cells(self, tokens: Tensor) -> Tensor:
+        """(N, tokens, blocks read, encoder width) -> (N, grid², channels)."""
         patches = self.encoder.layernorm(tokens[:, -(self.patches**2) :])
-        cells = F.adaptive_avg_pool2d(rearrange(patches, "n (h w) d -> n d h w", h=self.patches), self.config.grid)
-        return rearrange(cells, "n d h w -> n (h w) d")
+        patches = rearrange(patches, "n (h w) b d -> n (b d) h w", h=self.patches)
+        return rearrange(F.adaptive_avg_pool2d(patches, self.config.grid), "n d h w -> n (h w) d")
+
+    def _frozen_tokens(self, crops: Tensor) -> Tensor:
+        """(N, tokens, blocks read, encoder width): the earlier blocks' outputs, then the last frozen one's."""
+        tokens, earlier = self.encoder.embeddings(imagenet_normalised(crops)), []
+        with FastFrozenLinears(self._in_8_bits):
+            for number, block in enumerate(self.encoder.encoder.layer[: self.frozen_blocks], 1):
+                tokens = block(tokens)
+                earlier += [tokens] * (number in self.config.earlier_blocks)
+        return torch.stack([*earlier, tokens], 2)
 
     def _frozen_part(self, pictures: Sequence[Pixels]) -> Tensor:
         crops = stacked(pictures, self.encoder.device)
         outputs = []
         for chunk in crops.split(_CPU_CHUNK if crops.is_cpu else _CHUNK):
-            tokens = self.encoder.embeddings(imagenet_normalised(chunk))
-            with FastFrozenLinears(self._in_8_bits):
-                for block in self.encoder.encoder.layer[: self.frozen_blocks]:
-                    tokens = block(tokens)
+            tokens = self._frozen_tokens(chunk)
             outputs.append(tokens if self.config.tuned_blocks else self._cells(tokens))
         # Then they are no finer than bf16, which halves the cache.
         coarse = self._in_8_bits or torch.is_autocast_enabled(crops.device.type)
@@ -192,7 +212,7 @@ class PoseAnchor(nn.Module):
         """Describing looks again at the crops that it has estimated from, so outputs last as long as their crops."""
         seen = WeakIdKeyDictionary() if self.training else self._seen
         if fresh := [crop for crop in crops if crop not in seen]:
-            settings = self.config.grid, self.frozen_blocks, self._in_8_bits
+            settings = self.config.grid, self.frozen_blocks, self.config.earlier_blocks, self._in_8_bits
             outputs = cache(self._frozen_part, fresh, self.encoder.device, self.encoder, settings)
             seen.update(zip(fresh, outputs, strict=True))
         return [seen[crop] for crop in crops]
@@ -200,17 +220,29 @@ class PoseAnchor(nn.Module):
     def encode(self, crops: Sequence[Pixels], cache: Cache) -> CropFeatures:
         """N crops (3, S, S) uint8."""
         device = self.encoder.device
-        cells = torch.zeros(0, self.config.grid**2, self.encoder.config.hidden_size, device=device)
+        cells = torch.zeros(0, self.config.grid**2, self.channels, device=device)
         if crops:
-            tokens = torch.stack(self._frozen_outputs(crops, cache)).to(device, torch.float32)
+            cells = torch.stack(self._frozen_outputs(crops, cache)).to(device, torch.float32)
+        if crops and self.config.tuned_blocks:  # then those are still tokens
+            *earlier, tokens = cells.unbind(2)
             for block in self.encoder.encoder.layer[self.frozen_blocks :]:
                 tokens = block(tokens)
-            cells = self._cells(tokens) if self.config.tuned_blocks else tokens
+            cells = self._cells(torch.stack([*earlier, tokens], 2))
         cells = self.normalise(cells)
         return CropFeatures(cells, self.project(cells))
 
     def forward(self, crop_features: CropFeatures, hidden: Tensor | None = None) -> PoseLogits:
         """`hidden` (N, language width) is the anchor's hidden state, unless the heads read only the crop."""
+        if not (self.training and self.config.flipped_share):
+            return self._logits(crop_features, hidden)
+        cells = crop_features.cells
+        flipped = torch.rand(len(cells), 1, device=cells.device) < self.config.flipped_share
+        swapped = cells.unflatten(1, (self.config.grid, self.config.grid)).flip(2).flatten(1, 2)
+        cells = torch.where(flipped[..., None], swapped, cells)
+        logits = self._logits(CropFeatures(cells, self.project(cells)), None)
+        return PoseLogits(*(torch.where(flipped, *pair) for pair in zip(logits.mirrored(), logits, strict=True)))
+
+    def _logits(self, crop_features: CropFeatures, hidden: Tensor | None) -> PoseLogits:
         features = crop_features.features
         if hidden is not None:
             features = self.from_language(hidden) + (features if self.config.heads_read == "both" else 0)
