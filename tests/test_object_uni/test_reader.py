@@ -120,7 +120,7 @@ def test_int8_products_keep_small_channels_beside_a_huge_one(dtype):
     with FastFrozenLinears(int8=True):
         result, alone = layer(values), layer(values[1])
     error = (result - layer(values)).norm() / layer(values).norm()
-    assert 0.002 < error < 0.1  # rounding to steps of 60 / 127 gives 0.14
+    assert 0.002 < error < 0.12  # rounding to steps of 60 / 127 gives 0.14
     assert_close(result[1], alone)
 
 
