@@ -4,7 +4,7 @@ python -m benchmarks.steering_models MODEL FOLDER [STEPS] [LORA_STEPS]
 
 The base model is the generator of MODEL, a PanoCtrl demo, trained on without PanoControl on captions that name objects
 and no direction. As the published ones know ordinary pictures as well as panoramas, it also sees strips of rooms.
-Its LoRA then learns to fill a green canvas around some views.
+Its LoRA then learns to fill a green canvas around some views, on captions of the objects that those do not show.
 """
 
 import random
@@ -88,36 +88,39 @@ class _Sample(NamedTuple):
     pictures: Tensor  # (1 + references, C, h, w)
     weights: Tensor  # (h, w) of the loss
     objects: list[PanoObject]
+    named: list[PanoObject]  # by the caption
 
     def turned(self, first: int, width: int) -> _Sample:
         pictures, weights = (it.roll(-first, -1)[..., :width] for it in (self.pictures, self.weights))
-        return _Sample(pictures, weights, self.objects)
+        return self._replace(pictures=pictures, weights=weights)
 
     def strip(self, rng: random.Random) -> _Sample:
         """Near one of its objects."""
         columns = self.weights.shape[1]
         lon_deg = (rng.choice(self.objects).bfov.lon if self.objects else 0) + rng.uniform(-20, 20)
-        seen = [it for it in self.objects if _at_a_pole(it) or abs(wrap_lon(it.bfov.lon - lon_deg)) < _STRIP_DEG / 2]
+        seen = [it for it in self.named if _at_a_pole(it) or abs(wrap_lon(it.bfov.lon - lon_deg)) < _STRIP_DEG / 2]
         first = round((lon_deg + 180 - _STRIP_DEG / 2) / 360 * columns)
-        return self._replace(objects=seen).turned(first, columns * _STRIP_DEG // 360)
+        return self._replace(named=seen).turned(first, columns * _STRIP_DEG // 360)
 
 
 @torch.no_grad()
-def _sample(generator: Generator, pictures: list[Tensor], layout: PanoRecord) -> _Sample:
+def _sample(generator: Generator, pictures: list[Tensor], layout: PanoRecord, named: list[PanoObject]) -> _Sample:
     latents = generator.autoencoder.encode(torch.stack(pictures).to(generator.device))
     small = bfov_tensor([it for it in layout.objects if not _at_a_pole(it)])
     weights = 1.0 + _OBJECT_WEIGHT * bfov_mask(small, *latents.shape[2:]).any(0)
-    return _Sample(latents, weights.to(generator.device), layout.objects)
+    return _Sample(latents, weights.to(generator.device), layout.objects, named)
 
 
-def _partly_green(pixels: Tensor, layout: PanoRecord, rng: random.Random) -> Tensor:
-    views = [view_around(bfov) for bfov in bfov_tensor(layout.objects) if rng.random() < _SHOWN_SHARE]
+def _partly_green(generator: Generator, pixels: Tensor, layout: PanoRecord, rng: random.Random) -> _Sample:
+    unshown = [it for it in layout.objects if rng.random() > _SHOWN_SHARE]
+    views = list(map(view_around, bfov_tensor([it for it in layout.objects if it not in unshown])))
     if not views or rng.random() < 0.2:
         views.append(torch.tensor([rng.uniform(-180, 180), 0, rng.uniform(50, 100), rng.uniform(50, 90)]))
-    return on_green(pixels, bfov_mask(torch.stack(views), *pixels.shape[1:]).any(0))
+    canvas = on_green(pixels, bfov_mask(torch.stack(views), *pixels.shape[1:]).any(0))
+    return _sample(generator, [pixels, canvas], layout, unshown)
 
 
-def _fit(generator: Generator, samples: list[_Sample], shares: Iterable[float], captioned: bool) -> None:
+def _fit(generator: Generator, samples: list[_Sample], shares: Iterable[float]) -> None:
     """`shares` tell how far along each step is."""
     device, rng, blank = generator.device, random.Random(0), generator.text([""]).blank
     optimizer = build_optimizer(generator.backbone, _OPTIMIZER, has_native_bf16(device))
@@ -132,10 +135,10 @@ def _fit(generator: Generator, samples: list[_Sample], shares: Iterable[float], 
         return Embedding(*padded(list(features)), torch.stack(pooled))
 
     def loss(batch: list[_Sample]) -> Tensor:
-        pictures, weights, objects = zip(*batch, strict=True)
+        pictures, weights, _, named = zip(*batch, strict=True)
         latents, *references = torch.stack(pictures).unbind(1)
         noised = generator.flow.add_noise(latents, [rng.getrandbits(32) for _ in batch])
-        prompt = prompts([undirected_caption(it) * captioned for it in objects]).where(noised.conditioned, blank)
+        prompt = prompts(list(map(undirected_caption, named))).where(noised.conditioned, blank)
         with fast_autocast(device):
             found = generator.velocity(noised.latents, noised.sigma, prompt, references)
         return ((found - noised.velocity).square().mean(1) * torch.stack(weights)).mean()
@@ -161,22 +164,20 @@ def train(
         save_weights(weights, folder / name)
 
     folder.mkdir(parents=True, exist_ok=True)
-    _fit(generator, [_sample(generator, [pixels], layout) for pixels, layout in rooms], shares, captioned=True)
+    _fit(generator, [_sample(generator, [pixels], layout, layout.objects) for pixels, layout in rooms], shares)
     save(_BASE, lora=False)
     backbone.requires_grad_(False).transformer.add_adapter(_LORA)
-    pairs = [_sample(generator, [it[0], _partly_green(*it, rng)], it[1]) for it in rooms[::3]]
-    _fit(generator, pairs, lora_shares, captioned=False)
+    _fit(generator, [_partly_green(generator, *it, rng) for it in rooms[::3]], lora_shares)
     save(_OUTPAINTING, lora=True)
 
 
 def training_rooms(height: int, folder: str = WorldConfig.folder) -> list[Room]:
-    """The demo's own."""
-    world = write_world(WorldConfig(folder, height, train=1200, val=48, test=200), draw_room)
+    world = write_world(WorldConfig(folder, height, train=3000, val=48, test=200), draw_room)
     records = read_records(world / "train.jsonl", PanoRecord)
     return [(to_signed(to_pixels(open_image(Path(str(it.image))))), it) for it in records]
 
 
-def main(model: str, folder: Path, steps: int = 1000, lora_steps: int = 200) -> None:
+def main(model: str, folder: Path, steps: int = 3600, lora_steps: int = 1000) -> None:
     shares = (progress(torch.linspace(0, 1, count).tolist(), "Training") for count in (steps, lora_steps))
     torch.manual_seed(0)
     generator = stand_in(model)

@@ -23,7 +23,7 @@ class Schedule:
     """Shares of the steps, from the first. After both, the caption alone is read, with no mask."""
 
     isolated: float = 0.15  # each box sees only itself and its own words
-    bound: float = 0.5  # each box sees the whole picture, but only its own words
+    bound: float = 1.0  # each box sees the whole picture, but only its own words
     boost: float = 2.0  # added to the attention logits from each box to its own words
 
 
