@@ -76,8 +76,8 @@ class School:
     def __call__(self, contenders: Contenders, config: OptimizerConfig) -> Trained:
         def student(make: Callable[[int], Student], share: float, seed: int) -> Student:
             torch.manual_seed(seed)
-            shift = self.demo.network.flow.config.shift
-            return trained(make(seed), self.scenes, config, shift, round(share * self.steps), self.batch, seed)
+            flow = self.demo.network.flow
+            return trained(make(seed), self.scenes, config, flow, round(share * self.steps), self.batch, seed)
 
         return {name: [student(*it, seed) for seed in range(self.seeds)] for name, it in contenders.items()}
 

@@ -4,7 +4,7 @@ Each is given what the trained demo adds to the image tokens for a scene, and th
 batches and noise.
 """
 
-import math
+import random
 from dataclasses import replace
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -17,7 +17,7 @@ from torch.nn import functional as F
 from benchmarks.demos import Demo
 from shared.backbones.backbone import Backbone
 from shared.backbones.family import BeforeBlock, Sizes
-from shared.backbones.flow import Noised
+from shared.backbones.flow import Flow, Noised
 from shared.backbones.text import Embedding
 from shared.networks.devices import fast_autocast, has_native_bf16
 from shared.networks.layers import zeroed
@@ -91,18 +91,15 @@ class Student(Backbone):
 
 
 def trained(
-    student: Student, scenes: Scenes, config: OptimizerConfig, shift: float, steps: int, size: int, seed: int
+    student: Student, scenes: Scenes, config: OptimizerConfig, flow: Flow, steps: int, size: int, seed: int
 ) -> Student:
-    """`shift` is the noise schedule's, and `size` a batch's."""
+    """`size` is that of a batch."""
     device = scenes.latents.device
     optimizer = build_optimizer(student.to(device), config, has_native_bf16(device))
-    generator = torch.Generator(device).manual_seed(seed)
+    rng = random.Random(seed)
     for step in progress(range(steps), "Training"):
-        rows = torch.randint(len(scenes.latents), (size,), generator=generator, device=device)
-        latents = scenes.latents[rows]
-        sigma = (torch.randn(size, generator=generator, device=device) + math.log(shift)).sigmoid()
-        noise = torch.randn(latents.shape, generator=generator, device=device)
-        noised = Noised(latents.lerp(noise, sigma[:, None, None, None]), sigma, noise - latents, sigma > 0)
+        rows = rng.choices(range(len(scenes.latents)), k=size)
+        noised = flow.add_noise(scenes.latents[rows], [rng.getrandbits(32) for _ in rows])
         student.losses(noised, scenes.control[rows]).mean().backward()
         nn.utils.clip_grad_norm_(student.parameters(), 1.0)
         optimizer.scale_rates(rate_factor(step, steps, config))

@@ -10,6 +10,7 @@ from benchmarks.bench import Bench
 from benchmarks.students import Scenes, Student, trained
 from shared.backbones.backbone import Backbone
 from shared.backbones.family import Sizes
+from shared.backbones.flow import Flow, FlowConfig
 from shared.backbones.registry import TransformerConfig, family_of
 from shared.training.optimizer import OptimizerConfig
 
@@ -43,7 +44,8 @@ def test_coarse_blocks_save_operations(tmp_path, monkeypatch, model, part):
 def test_a_student_meets_the_control_only_when_it_is_adapted():
     config = TransformerConfig(config={"num_layers": 1, "num_attention_heads": 1, "attention_head_dim": 16})
     demo = Backbone(family_of(config, "sd3"), config, Sizes(4, 8, 8), 8)
-    scenes, course = Scenes(torch.randn(2, 4, 8, 8), torch.randn(2, 16, 16)), (OptimizerConfig(1e-2), 2.0, 4, 2, 0)
+    scenes = Scenes(torch.randn(2, 4, 8, 8), torch.randn(2, 16, 16))
+    course = OptimizerConfig(1e-2), Flow(FlowConfig(shift=2.0), demo.family), 4, 2, 0
 
     def follows_control(student):
         return not torch.equal(*(student(scenes.latents, torch.ones(2), sign * scenes.control) for sign in (1, -1)))
