@@ -26,7 +26,6 @@ def _networks(hub, as_shipped):
     anchor = {
         "encoder": {"pretrained": str(hub / "dinov2")},
         "blocks": None,
-        "earlier_blocks": [],
         "crop": {"side_px": 28},
         "grid": 2,
         "cell_width": 8,
@@ -63,7 +62,11 @@ def _networks(hub, as_shipped):
         ("panoctrl", "paper-24gb"): panoramas(flux, t5=flux, clip=flux),
         ("panoctrl", "klein"): panoramas(klein),
         ("object_uni", "demo"): object_uni | {"flow": {"steps": 2}},
-        ("object_uni", "small"): object_uni | {"language": {"pretrained": str(hub / "smolvlm"), "lora_rank": 8}},
+        ("object_uni", "small"): object_uni
+        | {
+            "language": {"pretrained": str(hub / "smolvlm"), "lora_rank": 8},
+            "anchor": anchor | dropout | {"earlier_blocks": [1]},
+        },
         ("object_uni", "paper"): pictures("qwen-moe", sd3),
         ("object_uni", "paper-exact"): pictures("qwen-moe", sd3),
         ("object_uni", "paper-one-gpu"): pictures("qwen", sd3),
